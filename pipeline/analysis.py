@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Protocol
 
 from schemas.article import Article
-from schemas.ranked import Mention
+from schemas.ranked import Mention, Passage
 
 if TYPE_CHECKING:
     import numpy as np
@@ -20,6 +20,8 @@ class FoundEntity:
     salience: float
     main: bool
     parent: int | None = None
+    tone: float | None = None
+    events: Sequence[str] = ()
     # What the hierarchy was built from: one row for the entity, or one for each mention.
     vectors: "np.ndarray | None" = field(default=None, compare=False)
 
@@ -36,6 +38,7 @@ class FoundRelation:
     tail: int
     type: str
     confidence: float
+    evidence: Passage | None = None
 
 
 @dataclass(slots=True)

@@ -42,6 +42,8 @@ def assemble(
             parent=next(
                 (ranks[up] for up in _ancestors(found, members[0]) if ranks.get(up, rank) < rank), None
             ),
+            tone=next((round(t, _DECIMALS) for i in members if (t := found[i].tone) is not None), None),
+            events=list(dict.fromkeys(event for index in members for event in found[index].events)),
             mentions=sorted(
                 (mention for index in members for mention in found[index].mentions),
                 key=lambda mention: (mention.field != "title", mention.start, mention.end),
@@ -77,13 +79,19 @@ def _ancestors(found: Sequence[FoundEntity], index: int) -> Iterator[int]:
 
 def _relations(found: Sequence[FoundRelation], ranks: Mapping[int, int]) -> list[Relation]:
     """The relations between listed entities. Of those that a merge made equal, the surest stays."""
-    confidences = {
-        (ranks[relation.head], ranks[relation.tail], relation.type): relation.confidence
+    surest = {
+        (ranks[relation.head], ranks[relation.tail], relation.type): relation
         for relation in sorted(found, key=lambda relation: relation.confidence)
         if relation.head in ranks and relation.tail in ranks
     }
     return [
-        Relation(head=head, tail=tail, type=kind, confidence=round(confidence, _DECIMALS))
-        for (head, tail, kind), confidence in sorted(confidences.items())
+        Relation(
+            head=head,
+            tail=tail,
+            type=kind,
+            confidence=round(relation.confidence, _DECIMALS),
+            evidence=relation.evidence,
+        )
+        for (head, tail, kind), relation in sorted(surest.items())
         if head != tail
     ]

@@ -31,6 +31,7 @@ ARTICLES = _mapping(
     time=_DATE,
     schema_version={"type": "integer"},
     model=_KEYWORD,
+    knowledge=_KEYWORD,
     revision={"type": "long"},
     story=_KEYWORD,
     duplicate_of=_KEYWORD,

@@ -20,16 +20,42 @@ RELATION_TYPES = (
     "part_of",
     "relative_of",
 )
+EVENT_TYPES = (
+    "conflict",
+    "contest",
+    "controversy",
+    "deal",
+    "diplomacy",
+    "distress",
+    "earnings",
+    "election",
+    "financing",
+    "health",
+    "incident",
+    "labour",
+    "leadership",
+    "legal",
+    "market",
+    "policy",
+    "product",
+)
+# A tone this far from zero is bad or good news.
+CLEAR_TONE = 1 / 3
 
 
-class Mention(BaseModel):
-    """A stretch of the article that refers to an entity."""
+class Passage(BaseModel):
+    """A stretch of the article's title or text."""
 
     model_config = ConfigDict(frozen=True)
 
     field: FieldName
     start: int = Field(ge=0, description="In code points from the start of the field.")
     end: int = Field(gt=0, description="In code points, exclusive.")
+
+
+class Mention(Passage):
+    """A stretch of the article that refers to an entity."""
+
     text: str
     kind: MentionKind
 
@@ -46,6 +72,16 @@ class Entity(BaseModel):
     salience: float = Field(ge=0, le=1, description="Falls with rank, and means the same in every article.")
     main: bool = Field(description="Whether the article is about this entity.")
     parent: int | None = Field(description="The rank of the entity that this one hangs under.")
+    tone: float | None = Field(
+        None, ge=-1, le=1, description="Bad (-1/3 or less) or good (1/3 or more) news for a named entity."
+    )
+    events: list[str] = Field(
+        default=[], description=f"What is reported of it. With `joint`, any of: {', '.join(EVENT_TYPES)}."
+    )
+    links: dict[str, str] = Field(
+        default={},
+        description="Those that are known of: wikipedia, wikidata, geonames, country, ticker, isin, cik.",
+    )
     mentions: list[Mention] = Field(min_length=1)
 
 
@@ -58,6 +94,7 @@ class Relation(BaseModel):
     tail: int = Field(ge=1)
     type: str = Field(description=f"With the built-in models, one of: {', '.join(RELATION_TYPES)}.")
     confidence: float = Field(ge=0, le=1)
+    evidence: Passage | None = Field(None, description="Where the article says so.")
 
 
 class RankedArticle(Article):
@@ -65,5 +102,6 @@ class RankedArticle(Article):
 
     schema_version: Literal[1] = 1
     model: str
+    knowledge: str | None = Field(None, description="Which knowledge and aliases gave the ids and links.")
     entities: list[Entity]
     relations: list[Relation] = Field(default=[])
