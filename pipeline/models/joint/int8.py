@@ -21,6 +21,7 @@ class Int8Encoder:
     def __init__(self, encoder: Encoder) -> None:
         tables = (encoder.pieces, encoder.cases, encoder.gaps, encoder.positions)
         self._pieces, self._cases, self._gaps, self._positions = (t.weight.detach().numpy() for t in tables)
+        onnxruntime.disable_telemetry_events()  # For a program that imported it before `pipeline`.
         options = onnxruntime.SessionOptions()
         # Articles run side by side, which uses the cores better than splitting one small product.
         options.intra_op_num_threads = 1
