@@ -1,8 +1,14 @@
-"""The indices' mappings. They are flat, because Kibana Lens cannot chart nested fields."""
+"""The indices' mappings. They are flat, because Kibana Lens cannot chart nested fields.
+
+An index of an older format gains the fields that it lacks when an indexer starts. So add fields, and change
+none: a document without a field must mean what one with its default does.
+"""
 
 from typing import Any
 
-INDEX_FORMAT = 1
+from schemas.ranked import LINK_KINDS
+
+INDEX_FORMAT = 2
 
 # Lucene refuses a term over 32,766 bytes, and a character takes up to four.
 _KEYWORD = {"type": "keyword", "ignore_above": 8191}
@@ -40,6 +46,13 @@ ARTICLES = _mapping(
     entity_kinds=_KEYWORD,
     main_ids=_KEYWORD,
     main_names=_KEYWORD,
+    tone={"type": "float"},
+    tone_label=_KEYWORD,
+    bad_news_for=_KEYWORD,
+    good_news_for=_KEYWORD,
+    events=_KEYWORD,
+    tickers=_KEYWORD,
+    countries=_KEYWORD,
     name_words=_NAME_WORDS,
     words=_BODY_WORDS,
     entities=_CARRIED_OBJECT,
@@ -58,7 +71,12 @@ ENTITIES = _mapping(
     prominent={"type": "boolean"},
     sentence=_CARRIED,
     other_main=_KEYWORD,
-    links=_KEYWORD,
+    tone={"type": "float"},
+    tone_label=_KEYWORD,
+    events=_KEYWORD,
+    **dict.fromkeys(LINK_KINDS, _KEYWORD),
+    # Format 1 called this `links`, and the documents that it wrote still do.
+    relations=_KEYWORD,
     name_words=_NAME_WORDS,
     article_id=_KEYWORD,
     article_key=_KEYWORD,

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from schemas.article import Article
+from schemas.versions import SCHEMA_VERSION, SchemaVersion
 
 FieldName = Literal["title", "text"]
 MentionKind = Literal["name", "nominal", "pronoun"]
@@ -41,6 +42,15 @@ EVENT_TYPES = (
 )
 # A tone this far from zero is bad or good news.
 CLEAR_TONE = 1 / 3
+LINK_KINDS = ("wikipedia", "wikidata", "geonames", "country", "ticker", "isin", "cik")
+
+ToneLabel = Literal["bad", "neutral", "good"]
+
+
+def tone_label(tone: float | None) -> ToneLabel | None:
+    if tone is None:
+        return None
+    return "bad" if tone <= -CLEAR_TONE else "good" if tone >= CLEAR_TONE else "neutral"
 
 
 class Passage(BaseModel):
@@ -80,7 +90,7 @@ class Entity(BaseModel):
     )
     links: dict[str, str] = Field(
         default={},
-        description="Those that are known of: wikipedia, wikidata, geonames, country, ticker, isin, cik.",
+        description=f"Those that are known of: {', '.join(LINK_KINDS)}.",
     )
     mentions: list[Mention] = Field(min_length=1)
 
@@ -100,7 +110,7 @@ class Relation(BaseModel):
 class RankedArticle(Article):
     """An article with its entities, best first."""
 
-    schema_version: Literal[1] = 1
+    schema_version: SchemaVersion = SCHEMA_VERSION
     model: str
     knowledge: str | None = Field(None, description="Which knowledge and aliases gave the ids and links.")
     entities: list[Entity]

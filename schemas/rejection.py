@@ -5,6 +5,8 @@ from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
+from schemas.versions import SCHEMA_VERSION, SchemaVersion
+
 
 class Origin(BaseModel):
     """Where a message stood in Kafka."""
@@ -24,7 +26,7 @@ class Rejection(BaseModel):
 
     model_config = ConfigDict(frozen=True)
 
-    schema_version: Literal[1] = 1
+    schema_version: SchemaVersion = SCHEMA_VERSION
     rejected_at: AwareDatetime
     step: Literal["rank", "index"]
     code: str = Field(description="One of a few fixed words.")

@@ -1,11 +1,11 @@
 """What the index step adds to a ranked article, and what the stores keep."""
 
 from datetime import datetime
-from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 from schemas.ranked import RankedArticle
+from schemas.versions import SCHEMA_VERSION, SchemaVersion
 
 
 class StoredArticle(RankedArticle):
@@ -36,7 +36,7 @@ class Alert(BaseModel):
 
     model_config = ConfigDict(frozen=True)
 
-    schema_version: Literal[1] = 1
+    schema_version: SchemaVersion = SCHEMA_VERSION
     id: str = Field(description="The same whenever this entity and story are alerted on, as after a crash.")
     watched: str = Field(description="The name as the watchlist has it.")
     entity_id: str
@@ -65,6 +65,9 @@ class Appearance(BaseModel):
     rank: int
     salience: float
     main: bool
+    tone: float | None
+    events: list[str]
+    links: dict[str, str]
     prominent: bool = Field(description="Named, among the first five, and in no copy: it counts for trends.")
     sentence: str = Field(description="The sentence that best shows the entity's part in the article.")
     other_main: list[str] = Field(description="The names of the article's other main entities.")

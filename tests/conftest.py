@@ -5,10 +5,12 @@
 
 import os
 import secrets
+import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.release import Release
 from tests.servers.broker import Kafka
 from tests.servers.search import Elasticsearch, chosen_search_server
 
@@ -54,3 +56,25 @@ def secure_elasticsearch():
 def prefix():
     """A start for topic and index names that no other test uses."""
     return f"test-{secrets.token_hex(5)}"
+
+
+@pytest.fixture(scope="session")
+def release(tmp_path_factory):
+    return Release(tmp_path_factory.mktemp("release"))
+
+
+@pytest.fixture(scope="session")
+def released_folder(release, tmp_path_factory):
+    """The data folder that 0.1.0 makes of its samples, with its own model. Copy it, and don't open it."""
+    folder, samples = tmp_path_factory.mktemp("released"), release.folder / "samples"
+    release.run(
+        *("run", samples / "articles.jsonl", "--watchlist", samples / "watchlist.csv"),
+        *("--once", "--data", folder),
+    )
+    return folder
+
+
+@pytest.fixture
+def old_folder(released_folder, tmp_path):
+    """A test's own copy of it."""
+    return shutil.copytree(released_folder, tmp_path / "old")

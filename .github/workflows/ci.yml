@@ -20,6 +20,7 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
+          fetch-depth: 0 # The tests of upgrades run the last release, from its commit.
       - uses: actions/setup-python@v7
         with:
           python-version: "3.11"

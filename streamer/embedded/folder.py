@@ -11,21 +11,23 @@ from schemas.errors import NewsrankError
 from streamer.settings.ranking import RankingSettings
 from streamer.stores.keys import key_of
 from streamer.stores.sqlite.store import SqliteStore
+from streamer.stores.sqlite.upgrading import RUN_LOCK
 
 
 @contextmanager
 def open_for_writing(folder: Path) -> Iterator[SqliteStore]:
     """The folder's store. Stories and revisions need a single writer, so a second is refused."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(folder / "run.lock").acquire(blocking=False)
-    except Timeout:
-        raise NewsrankError(f"Another `newsrank run` is using {folder}. Stop it, or change --data.") from None
-    except OSError as error:
-        raise NewsrankError(f"Can't use {folder} as the data folder: {error.strerror}") from None
-    with lock, SqliteStore(folder) as store:
+    with SqliteStore(folder) as store:
         store.prepare()
-        yield store
+        try:
+            lock = FileLock(folder / RUN_LOCK).acquire(blocking=False)
+        except Timeout:
+            reason = f"Another `newsrank run` is using {folder}. Stop it, or change --data."
+            raise NewsrankError(reason) from None
+        except OSError as error:
+            raise NewsrankError(f"Can't use {folder} as the data folder: {error.strerror}") from None
+        with lock:
+            yield store
 
 
 def describe_ranking(settings: RankingSettings) -> str:

@@ -26,6 +26,9 @@ def appearances(article: StoredArticle, entities: Iterable[Entity]) -> list[Appe
             rank=entity.rank,
             salience=entity.salience,
             main=entity.main,
+            tone=entity.tone,
+            events=entity.events,
+            links=entity.links,
             prominent=is_prominent(article, entity),
             sentence=sentences.supporting(entity),
             other_main=[other.name for other in main if other.id != entity.id],
@@ -46,19 +49,6 @@ def is_prominent(article: StoredArticle, entity: Entity) -> bool:
         and article.duplicate_of is None
         and any(mention.kind == "name" for mention in entity.mentions)
     )
-
-
-def links(article: StoredArticle) -> dict[str, list[str]]:
-    """Each entity's relations as keywords to count: `head leads organization:acme`, `tail leads person:x`."""
-    ids = {entity.rank: entity.id for entity in article.entities}
-    found: dict[str, list[str]] = {}
-    for relation in article.relations:
-        if relation.head in ids and relation.tail in ids:
-            head, tail = ids[relation.head], ids[relation.tail]
-            kind = "_".join(relation.type.split())
-            found.setdefault(head, []).append(f"head {kind} {tail}")
-            found.setdefault(tail, []).append(f"tail {kind} {head}")
-    return found
 
 
 class _Sentences:

@@ -47,7 +47,7 @@ class Store(ABC):
 
     @abstractmethod
     def prepare(self) -> None:
-        """Creates what is missing, and checks the format of what is there."""
+        """Creates what is missing, and brings what is there to the present format."""
 
     @abstractmethod
     def check(self) -> None:

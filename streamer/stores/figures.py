@@ -74,8 +74,8 @@ class Figures(ABC):
         """How many of the entity's articles have each other entity as a main one."""
 
     @abstractmethod
-    def links(self, entity_id: str, period: Period, *, limit: int) -> dict[str, int]:
-        """How many articles give each of the entity's relations, spelled as `appearances.links` does."""
+    def relations(self, entity_id: str, period: Period, *, limit: int) -> dict[str, int]:
+        """How many articles give each of the entity's relations, spelled as `rows.project` does."""
 
     @abstractmethod
     def story_ids(self, period: Period, *, entity_id: str | None, order: StoryOrder, limit: int) -> list[str]:

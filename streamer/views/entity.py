@@ -55,10 +55,10 @@ def profile(store: Store, entity_id: str, period: Period, *, limit: int = 10) ->
     figures = store.figures
     span = figures.time_span(period, entity_id=entity_id)
     companions = figures.companions(entity_id, period, limit=limit)
-    links = {
-        tuple(link.split(" ", 2)): n for link, n in figures.links(entity_id, period, limit=limit).items()
+    relations = {
+        tuple(each.split(" ", 2)): n for each, n in figures.relations(entity_id, period, limit=limit).items()
     }
-    names = figures.names({entity_id, *companions, *(other for _, _, other in links)})
+    names = figures.names({entity_id, *companions, *(other for _, _, other in relations)})
     named = {id: {"id": id, "name": name, "type": type} for id, (name, type) in names.items()}
     if span is None or entity_id not in named:
         return None
@@ -74,7 +74,7 @@ def profile(store: Store, entity_id: str, period: Period, *, limit: int = 10) ->
             "companions": [{**named[id], "articles": n} for id, n in companions.items() if id in named],
             "relations": [
                 {"role": role, "type": type, "other": named[other], "articles": n}
-                for (role, type, other), n in links.items()
+                for (role, type, other), n in relations.items()
                 if other in named
             ],
             "stories": find_stories(store, period, entity_id=entity_id, order="time", limit=limit),

@@ -1,5 +1,6 @@
 """Counts as Elasticsearch aggregations. Stories are counted by HyperLogLog: closely, beyond a few hundred."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 
@@ -72,9 +73,14 @@ class ElasticsearchFigures(Figures):
         counts = _counts(self._buckets("articles", _articles_of(entity_id, period), terms, {}))
         return dict([(id, count) for id, count in counts.items() if id != entity_id][:limit])
 
-    def links(self, entity_id: str, period: Period, *, limit: int) -> dict[str, int]:
+    def relations(self, entity_id: str, period: Period, *, limit: int) -> dict[str, int]:
         filters = [{"term": {"id": entity_id}}, *between(period)]
-        return _counts(self._buckets("entities", filters, {"field": "links", "size": limit}, {}))
+        # Documents of format 1 have them in `links`.
+        both = {field: {"terms": {"field": field, "size": 10 * limit}} for field in ("relations", "links")}
+        counts: Counter[str] = Counter()
+        for found in self._aggregate("entities", filters, both).values():
+            counts.update({bucket["key"]: bucket["doc_count"] for bucket in found["buckets"]})
+        return dict(sorted(counts.items(), key=lambda entry: (-entry[1], entry[0]))[:limit])
 
     def story_ids(self, period: Period, *, entity_id: str | None, order: StoryOrder, limit: int) -> list[str]:
         by_size = [{"_count": "desc"}] if order == "size" else []

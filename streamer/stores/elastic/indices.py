@@ -1,6 +1,7 @@
 """The indices behind their aliases."""
 
 import copy
+import logging
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -10,6 +11,8 @@ from schemas.mappings import INDEX_FORMAT, MAPPINGS
 from streamer.settings.store import StoreSettings
 from streamer.stores.elastic.connection import Connection, Json, ServerError
 from streamer.stores.errors import StoreError
+
+log = logging.getLogger(__name__)
 
 # Alerts and deletions are records of what happened, and outlive a rebuild.
 _REBUILT = ("articles", "entities")
@@ -22,10 +25,15 @@ class Indices:
         self._prefix = settings.prefix
         self.aliases = {kind: f"{settings.prefix}-{kind}" for kind in MAPPINGS}
 
-    def create_missing(self) -> None:
+    def create_or_upgrade(self) -> None:
+        """An index gains its new fields and its format in one step, which any number of starters may take."""
         for kind, alias in self.aliases.items():
             if not self.behind(alias):
                 self._create(kind, f"{alias}-000001", alias)
+            for index, mapping in self._mappings(alias).items():
+                if (found := mapping["_meta"]["format"]) < INDEX_FORMAT:
+                    log.info("Upgrading the index %s from format %d to %d", index, found, INDEX_FORMAT)
+                    self._connection.request("PUT", f"/{index}/_mapping", MAPPINGS[kind])
 
     def check(self) -> None:
         for alias in self.aliases.values():
@@ -36,7 +44,11 @@ class Indices:
                 )
 
     def behind(self, alias: str) -> list[str]:
-        """The indices that the alias stands for. Raises `StoreError` for one of another format."""
+        """The indices that the alias stands for."""
+        return list(self._mappings(alias))
+
+    def _mappings(self, alias: str) -> dict[str, Json]:
+        """By index. Raises `StoreError` for one that this version can't read."""
         found = self._connection.request("GET", f"/{alias}/_mapping?ignore_unavailable=true")
         for index, description in found.items():
             version = description["mappings"].get("_meta", {}).get("format")
@@ -47,7 +59,7 @@ class Indices:
                     f"the index {index} has format {version}, and this newsrank reads {INDEX_FORMAT}: "
                     "upgrade it"
                 )
-        return list(found)
+        return {index: description["mappings"] for index, description in found.items()}
 
     @contextmanager
     def rebuilding(self) -> Iterator["Indices"]:

@@ -28,7 +28,7 @@ class ElasticsearchStore(Store):
         self.figures = ElasticsearchFigures(connection, self._aliases)
 
     def prepare(self) -> None:
-        self._indices.create_missing()
+        self._indices.create_or_upgrade()
 
     def check(self) -> None:
         self._indices.check()

@@ -1,18 +1,17 @@
 """Writes articles and their entities with no transaction to lean on."""
 
 from base64 import b64encode
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
 
+from schemas.mappings import MAPPINGS
 from schemas.stored import Deletion, StoredArticle
-from streamer.stores.appearances import appearances, links
 from streamer.stores.base import Refusal, Update
 from streamer.stores.elastic.bulk import Action, action_on, send
 from streamer.stores.elastic.connection import Connection
 from streamer.stores.keys import key_of
-from streamer.stores.search import entity_kinds
-from streamer.stores.words import body_words, name_words
+from streamer.stores.rows import Row, project
 
 _ARTICLES_A_GROUP = 25
 _REQUESTS_AT_ONCE = 2
@@ -39,9 +38,31 @@ class Writer:
             refusals += [Refusal(article_id, reason) for article_id, reason in refused.items()]
         return refusals
 
-    def _actions(self, updates: Sequence[Update]) -> list[list[Action]]:
-        steps = (self._stale, self._article, self._entities)
-        return [[action for update in updates for action in step(update)] for step in steps]
+    def _actions(self, updates: Sequence[Update]) -> tuple[list[Action], list[Action], list[Action]]:
+        stale: list[Action] = []
+        articles: list[Action] = []
+        entities: list[Action] = []
+        for update in updates:
+            new, key = update.new, key_of(update.new.id)
+            kept = set() if isinstance(new, Deletion) else {entity.id for entity in new.entities}
+            dropped = [each.id for each in update.old.entities if each.id not in kept] if update.old else []
+            stale += [self._action(update, "entities", key_of(new.id, id)) for id in dropped]
+            if isinstance(new, Deletion):
+                articles.append(self._action(update, "deletions", key, dict(new)))
+                articles.append(self._action(update, "articles", key))
+                continue
+            rows, sketch = project(new), b64encode(update.sketch).decode()
+            articles.append(self._action(update, "articles", key, {**rows.article, "sketch": sketch}))
+            entities += [
+                self._action(update, "entities", key_of(new.id, row["id"]), row) for row in rows.entities
+            ]
+        return stale, articles, entities
+
+    def _action(self, update: Update, kind: str, key: str, row: Row | None = None) -> Action:
+        """Writes those of the row's fields that the index has or, with no row, deletes the document."""
+        mapped = MAPPINGS[kind]["properties"]
+        document = row and {name: value for name, value in row.items() if name in mapped}
+        return action_on(update.new.id, self._aliases[kind], key, _version(update), document)
 
     def _send(self, stale: list[Action], articles: list[Action], entities: list[Action]) -> dict[str, str]:
         """An article's document lists every entity document that it has, at any moment. So wherever a
@@ -54,51 +75,6 @@ class Writer:
         skipped = failures.outdated | failures.refused.keys()
         written = (action for action in entities if action.owner not in skipped)
         return send(self._connection, written).refused | failures.refused
-
-    def _stale(self, update: Update) -> Iterator[Action]:
-        new, old = update.new, update.old
-        kept = set() if isinstance(new, Deletion) else {entity.id for entity in new.entities}
-        for entity in old.entities if old else []:
-            if entity.id not in kept:
-                yield action_on(
-                    new.id, self._aliases["entities"], key_of(new.id, entity.id), _version(update)
-                )
-
-    def _article(self, update: Update) -> Iterator[Action]:
-        new, key, version = update.new, key_of(update.new.id), _version(update)
-        if isinstance(new, Deletion):
-            yield action_on(new.id, self._aliases["deletions"], key, version, new.model_dump())
-            yield action_on(new.id, self._aliases["articles"], key, version)
-            return
-        main = [entity for entity in new.entities if entity.main]
-        document = {
-            **dict(new),
-            "key": key,
-            "time": new.time,
-            "entity_ids": [entity.id for entity in new.entities],
-            "entity_names": [entity.name for entity in new.entities],
-            "entity_kinds": entity_kinds(new),
-            "main_ids": [entity.id for entity in main],
-            "main_names": [entity.name for entity in main],
-            "name_words": [name for entity in new.entities for name in name_words(entity)],
-            "words": body_words(new),
-            "sketch": b64encode(update.sketch).decode(),
-        }
-        yield action_on(new.id, self._aliases["articles"], key, version, document)
-
-    def _entities(self, update: Update) -> Iterator[Action]:
-        new, version = update.new, _version(update)
-        if not isinstance(new, StoredArticle):
-            return
-        key, related = key_of(new.id), links(new)
-        for entity, appearance in zip(new.entities, appearances(new, new.entities), strict=True):
-            document = {
-                **vars(appearance),
-                "article_key": key,
-                "name_words": name_words(entity),
-                "links": related.get(entity.id, []),
-            }
-            yield action_on(new.id, self._aliases["entities"], key_of(new.id, entity.id), version, document)
 
 
 def _undoing(update: Update) -> Update:

@@ -6,13 +6,12 @@ import threading
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
-from importlib.resources import files
 from pathlib import Path
 
 from streamer.stores.errors import StoreError, StoreUnavailableError
 from streamer.stores.figures import Period
+from streamer.stores.sqlite.upgrading import FORMAT, format_of, upgrade
 
-FORMAT = 1
 FILE_NAME = "newsrank.db"
 IN_PERIOD = "time >= :since AND time < :until"
 
@@ -57,12 +56,7 @@ class Database:
             self.path.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise StoreError(f"can't use {self.path.parent} as the data folder: {error.strerror}") from error
-        with self._explained(), closing(self._connect("rwc")) as connection:
-            if not connection.execute("SELECT 1 FROM sqlite_master").fetchone():
-                schema = (files(__package__) / "schema.sql").read_text(encoding="utf-8")
-                connection.execute("PRAGMA journal_mode = WAL")
-                connection.executescript(f"BEGIN; {schema} PRAGMA user_version = {FORMAT}; COMMIT;")
-        self.check()
+        self._bring_up_to_date(oldest=0)
 
     def check(self) -> None:
         if not self.path.is_file():
@@ -70,12 +64,17 @@ class Database:
                 f"there are no results in {self.path.parent}: `newsrank run` stores them there. "
                 "Name another folder with --data, or a server with NEWSRANK_ELASTICSEARCH"
             )
-        with self.reading() as connection:
-            (found,) = connection.execute("PRAGMA user_version").fetchone()
-        if found > FORMAT:
-            raise StoreError(f"{self.path} has format {found}, and this newsrank reads {FORMAT}: upgrade it")
-        if found != FORMAT:
+        self._bring_up_to_date(oldest=1)
+
+    def _bring_up_to_date(self, *, oldest: int) -> None:
+        with self._explained(), closing(self._connect("rwc")) as connection:
+            if format_of(connection) in range(oldest, FORMAT):
+                upgrade(connection, self.path)
+            found = format_of(connection)
+        if not found:
             raise StoreError(f"{self.path} is not a newsrank database")
+        if found != FORMAT:
+            raise StoreError(f"{self.path} has format {found}, and this newsrank reads {FORMAT}: upgrade it")
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:

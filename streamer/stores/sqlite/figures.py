@@ -79,10 +79,10 @@ class SqliteFigures(Figures):
         """
         return dict(self._select(query, period, id=entity_id, limit=limit))
 
-    def links(self, entity_id: str, period: Period, *, limit: int) -> dict[str, int]:
+    def relations(self, entity_id: str, period: Period, *, limit: int) -> dict[str, int]:
         query = f"""
             SELECT value, count(*)
-            FROM (SELECT links FROM {_rows_of(entity_id)} AND links IS NOT NULL), json_each(links)
+            FROM (SELECT relations FROM {_rows_of(entity_id)} AND relations IS NOT NULL), json_each(relations)
             GROUP BY value ORDER BY count(*) DESC, value LIMIT :limit
         """
         return dict(self._select(query, period, id=entity_id, limit=limit))

@@ -1,20 +1,20 @@
 """The store in one SQLite file."""
 
+import json
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from datetime import datetime
 from pathlib import Path
 
 from schemas.stored import Deletion, StoredArticle
-from streamer.stores.appearances import is_prominent, links
 from streamer.stores.base import Refusal, Store, Update
-from streamer.stores.keys import key_of
-from streamer.stores.search import Matches, Search, entity_kinds
+from streamer.stores.rows import Row, project
+from streamer.stores.search import Matches, Search
 from streamer.stores.sqlite.alerts import SqliteAlerts
 from streamer.stores.sqlite.database import Database, to_list, to_millis
 from streamer.stores.sqlite.figures import SqliteFigures
 from streamer.stores.sqlite.ledger import Ledger
 from streamer.stores.sqlite.search import match
-from streamer.stores.words import body_words, name_words
 
 _DOCUMENTS = "articles JOIN documents ON article = number"
 
@@ -80,29 +80,37 @@ class SqliteStore(Store):
 
 
 def _insert(connection: sqlite3.Connection, article: StoredArticle, sketch: bytes) -> None:
-    time, story, related = to_millis(article.time), article.story, links(article)
-    is_duplicate, kinds = article.duplicate_of is not None, to_list(entity_kinds(article))
-    number = connection.execute(
-        "INSERT INTO articles VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
-        [article.id, key_of(article.id), article.revision, time, article.source, story, is_duplicate, kinds],
-    ).lastrowid
+    rows = project(article)
+    kinds = to_list(rows.article["entity_kinds"])
+    _insert_rows(connection, "articles", [{**rows.article, "entity_kinds": kinds}])
+    (number,) = connection.execute("SELECT last_insert_rowid()").fetchone()
     connection.execute("INSERT INTO documents VALUES (?, ?, ?)", [number, sketch, article.model_dump_json()])
-    connection.executemany(
-        "INSERT INTO appearances VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (
-            (
-                *(number, entity.id, entity.name, entity.type, entity.rank, entity.salience, entity.main),
-                *(is_prominent(article, entity), time, story, " | ".join(name_words(entity))),
-                to_list(related[entity.id]) if entity.id in related else None,
-            )
-            for entity in article.entities
-        ),
+    _insert_rows(
+        connection,
+        "appearances",
+        [{**row, "article": number, "name_words": " | ".join(row["name_words"])} for row in rows.entities],
     )
     connection.execute(
-        "INSERT INTO article_words (rowid, words) VALUES (?, ?)", [number, body_words(article)]
+        "INSERT INTO article_words (rowid, words) VALUES (?, ?)", [number, rows.article["words"]]
     )
     connection.execute(
         "INSERT INTO appearance_names (rowid, name_words) "
         "SELECT number, name_words FROM appearances WHERE article = ?",
         [number],
     )
+
+
+def _insert_rows(connection: sqlite3.Connection, table: str, rows: Sequence[Row]) -> None:
+    """Fills each of the table's columns from the field of that name."""
+    listed = connection.execute("SELECT name FROM pragma_table_info(?) WHERE NOT pk", [table])
+    columns = [name for (name,) in listed]
+    connection.executemany(
+        f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})",
+        ([_to_cell(row[column]) for column in columns] for row in rows),
+    )
+
+
+def _to_cell(value: object) -> object:
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False) if value else None
+    return to_millis(value) if isinstance(value, datetime) else value

@@ -40,7 +40,7 @@ def test_the_later_of_two_versions_on_different_partitions_wins(deployment, traf
 def test_a_result_in_a_newer_format_is_rejected_as_such(deployment):
     deployment.start_worker("index").wait_until_ready()
     deployment.producer.send(
-        deployment.topics.ranked, json.dumps({"schema_version": 2}).encode(), b"new"
+        deployment.topics.ranked, json.dumps({"schema_version": 3}).encode(), b"new"
     ).get(60)
     deployment.wait_until_drained("index")
     (rejection,) = deployment.lines("rejected")

@@ -58,10 +58,10 @@ def test_a_rebuild_clears_away_one_that_was_killed(store, indices):
 
 
 def test_an_index_of_a_newer_format_is_refused(store, search_server, prefix):
-    search_server.request("PUT", f"/{prefix}-entities/_mapping", {"_meta": {"format": 2}})
+    search_server.request("PUT", f"/{prefix}-entities/_mapping", {"_meta": {"format": 3}})
 
     for use in (store.prepare, store.check):
-        with pytest.raises(StoreError, match="has format 2"):
+        with pytest.raises(StoreError, match="has format 3"):
             use()
 
 

@@ -30,7 +30,7 @@ def test_a_full_disk_keeps_nothing_of_a_batch_and_the_same_batch_succeeds_later(
 @pytest.mark.parametrize(
     ("script", "cause"),
     [
-        ("CREATE TABLE t (c); PRAGMA user_version = 2", "has format 2"),
+        ("CREATE TABLE t (c); PRAGMA user_version = 3", "has format 3"),
         ("CREATE TABLE t (c)", "not a newsrank database"),
     ],
 )
