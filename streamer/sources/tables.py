@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import deque
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -17,8 +18,10 @@ _SEPARATORS = ",;\t|"
 # Titles and notes may stand above the header.
 _HEADER_WITHIN_LINES = 20
 _LONGEST_HEADER = 10_000
-# After a stray quote the lines that it swallowed are read again, if they are few enough to keep this linear.
-_MOST_LINES_REREAD = 100
+# The lines that a stray quote swallowed are read again: at most this often on average, to keep that linear.
+_MOST_READINGS = 8
+_FEWEST_LETTERS_IN_ROW = 8
+_STRAY_QUOTE = 'a quote is not closed, or stands inside a quoted cell, where it is written ""'
 
 csv.field_size_limit(MAX_RECORD)
 
@@ -54,7 +57,33 @@ def _best_column(names: Sequence[str], spellings: Sequence[str]) -> int:
 
 
 def read_table(text: TextIO, header: Header) -> Iterator[Entry]:
-    """The rows below the header, each with its cells by column name."""
+    """The rows below the header, each with its cells by column name. A broken row costs only itself."""
+    broken: Entry | None = None
+    for number, raw, cells in _split_rows(text, header):
+        if broken and cells is not None and not _looks_like_row(cells, header):
+            # A further paragraph of the broken row's text.
+            broken = _reaching(broken, number) if raw.strip() else broken
+            continue
+        if broken:
+            yield broken
+            broken = None
+        if len(raw) > MAX_RECORD:
+            yield Entry.too_large(number, raw)
+        elif cells is None:
+            broken = Entry.broken(number, raw, "invalid_csv", _STRAY_QUOTE)
+        elif any(cell.strip(" \t\n-=") for cell in cells) and cells != header.names:
+            yield _read_row(number, raw, cells, header)
+    if broken:
+        yield broken
+
+
+def _reaching(broken: Entry, last_line: int) -> Entry:
+    reason = f"{_STRAY_QUOTE}; the row seems to end at line {last_line}"
+    return Entry.broken(broken.line, broken.raw, "invalid_csv", reason)
+
+
+def _split_rows(text: TextIO, header: Header) -> Iterator[tuple[int, str, list[str] | None]]:
+    """Each row's line number, text and cells. A line with a stray quote has no cells."""
     lines = _Lines(islice(bounded_lines(text), header.line, None), first_number=header.line + 1)
     # With one column, a comma is part of the text.
     separator = header.separator if len(header.names) > 1 else "\x1f"
@@ -62,48 +91,65 @@ def read_table(text: TextIO, header: Header) -> Iterator[Entry]:
     while True:
         number = lines.start_row()
         try:
-            cells = next(rows, None)
-        except _RowTooLargeError:
-            yield Entry.too_large(number, lines.row[0])
-            continue
-        except csv.Error:
-            lines.keep_first_line()
-            cells = _split_loosely(lines.row, separator)
-            if cells is None:
-                reason = 'a quote is not closed, or stands inside a quoted cell, where it is written ""'
-                yield Entry.broken(number, "".join(lines.row), "invalid_csv", reason)
-                continue
-        if cells is None:
+            cells = next(rows)
+            is_broken = len(lines.row) > 1 and _has_swallowed_rows(lines.row, cells, header)
+        except StopIteration:
             return
-        if any(cell.strip(" \t\n-=") for cell in cells) and cells != header.names:
-            yield _read_row(number, "".join(lines.row), cells, header)
+        except csv.Error:
+            is_broken = True
+        if is_broken:
+            lines.keep_first_line()
+        raw = "".join(lines.row)
+        yield number, raw, _split_loosely(raw, separator) if is_broken else cells
 
 
-def _split_loosely(row: list[str], separator: str) -> list[str] | None:
+def _has_swallowed_rows(row: list[str], cells: list[str], header: Header) -> bool:
+    """A later quote, such as that of 12", may close a stray one, and the parser then sees no fault."""
+    width = len(header.names)
+    pieces = [line.split(header.separator) for line in row if line.strip()]
+    whole = [len(piece) == width > 1 and _looks_like_row(piece, header) for piece in pieces]
+    if not _fits(cells, header):
+        return any(whole[1:])
+    if not whole[0] or sum(whole) < 0.8 * len(whole):
+        return False
+    # The row is well formed, so only a cell that is plainly a piece of this table counts against it.
+    cell = max(cells, key=lambda cell: cell.count("\n"))
+    separators = re.findall(rf"(?<=\S){re.escape(header.separator)}(?![\s\"'”’]|\d\d\d\b)", cell)
+    has_words = sum(map(str.isalnum, cell)) >= _FEWEST_LETTERS_IN_ROW * len(whole)
+    return has_words and len(separators) >= max(2, 0.8 * (width - 1) * (len(whole) - 1))
+
+
+def _looks_like_row(cells: list[str], header: Header) -> bool:
+    """In prose, a space follows each comma."""
+    if len(header.names) == 1:
+        return True
+    has_separator = any(not cell.startswith(" ") for cell in cells[1:])
+    return has_separator and len(cells) >= header.fewest_cells
+
+
+def _fits(cells: list[str], header: Header) -> bool:
+    return len(cells) >= header.fewest_cells and not any(cell.strip() for cell in cells[len(header.names) :])
+
+
+def _split_loosely(line: str, separator: str) -> list[str] | None:
     """Many TSV writers quote nothing, so a quote there is text. In CSV, spaces may follow the last quote."""
-    if len(row) > 1:
-        return None
     if separator in "\t\x1f":
-        return row[0].rstrip("\n").split(separator)
+        return line.rstrip("\n").split(separator)
     try:
-        return next(csv.reader([row[0].rstrip()], delimiter=separator, strict=True))
+        return next(csv.reader([line.rstrip()], delimiter=separator, strict=True))
     except csv.Error:
         return None
 
 
 def _read_row(number: int, raw: str, cells: list[str], header: Header) -> Entry:
     width = len(header.names)
-    if len(cells) < header.fewest_cells or any(cell.strip() for cell in cells[width:]):
+    if not _fits(cells, header):
         reason = f"the header has {width} cells and the row has {len(cells)}"
         hint = f"; put a cell that holds {header.separator!r} in quotes" if len(cells) > width else ""
         return Entry.broken(number, raw, "invalid_csv", reason + hint)
     # Of two columns with one name, the first counts.
     fields = dict(reversed(list(zip(header.names, cells, strict=False))))
     return Entry(number, raw, {name: fields[name] for name in header.names[: len(cells)]}, check_decoded(raw))
-
-
-class _RowTooLargeError(Exception):
-    pass
 
 
 class _Lines:
@@ -114,6 +160,7 @@ class _Lines:
         self._returned: deque[str] = deque()
         self._number = first_number
         self._size = 0
+        self._allowance = 0
         self.row: list[str] = []
 
     def start_row(self) -> int:
@@ -122,17 +169,24 @@ class _Lines:
         return self._number
 
     def keep_first_line(self) -> None:
-        if len(self.row) <= _MOST_LINES_REREAD:
-            self._returned.extendleft(reversed(self.row[1:]))
-            del self.row[1:]
+        """The row's other lines will be read again."""
+        self._allowance -= self._size
+        self._returned.extendleft(reversed(self.row[1:]))
+        del self.row[1:]
 
     def __iter__(self) -> Iterator[str]:
         return self
 
     def __next__(self) -> str:
-        line = self._returned.popleft() if self._returned else next(self._lines)
+        if self.row and self._returned and self._allowance < 0:
+            raise csv.Error("too many stray quotes")
+        if self._returned:
+            line = self._returned.popleft()
+        else:
+            line = next(self._lines)
+            self._allowance += _MOST_READINGS * len(line)
         self.row.append(line)
         self._size += len(line)
         if self._size > MAX_RECORD:
-            raise _RowTooLargeError
+            raise csv.Error("the row is over the limit")
         return line

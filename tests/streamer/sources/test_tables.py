@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from schemas.fields import ARTICLE_FIELDS
+from streamer.sources import tables
 from streamer.sources.tables import find_header, read_table
 
 CLEAN = 'id,title,text\n1,Café opens,"It said: ""Come, all.""\n\nThey came."\n2,Port shuts,It’s closed.\n'
@@ -41,6 +42,52 @@ def test_bad_rows_are_reported_by_their_first_line_and_the_rest_go_on(read):
         "n.csv:5: the header has 2 cells and the ",
         "n.csv:6: a quote is not closed, or stand",
     ]
+
+
+def numbered(numbers, words="The port shut again today"):
+    return "".join(f"{number},Report {number},{words}\n" for number in numbers)
+
+
+@pytest.mark.parametrize(
+    "later",
+    ["", '900,"Quoted",Fine\n', '900,Pipes of 12",Fine\n', '900,Report,It laid pipes of 12"\n'],
+    ids=["no-quote", "quoted-cell", "closes-the-cell", "closes-the-row"],
+)
+@pytest.mark.parametrize("stray", ['7,"Never closed,Text', '7,Title,"Never closed'])
+def test_an_unclosed_quote_costs_only_its_own_row(read, stray, later):
+    content = f"id,title,text\n{stray}\n{numbered(range(8, 400))}{later}{numbered([901])}"
+    articles, [problem] = read("n.csv", content)
+    assert [int(article.id) for article in articles] == [*range(8, 400), *([900] if later else []), 901]
+    assert problem.startswith("n.csv:2: a quote is not closed")
+
+
+def test_an_unclosed_quote_costs_only_its_row_where_more_than_a_record_follows(read, monkeypatch):
+    monkeypatch.setattr(tables, "MAX_RECORD", 1000)
+    articles, problems = read("n.csv", f'id,title,text\n7,"Never closed,Text\n{numbered(range(8, 400))}')
+    assert (len(articles), len(problems)) == (392, 1)
+
+
+def test_paragraphs_with_as_many_commas_as_a_row_stay_one_cell(read):
+    text = "The port shut on Monday\nIt lost 1,000 jobs this year\nAnd 2,500 last year\nSadly, that is all"
+    [article], problems = read("n.csv", f'id,text\n1,"{text}"\n')
+    assert (article.text, problems) == (text, [])
+
+
+def test_the_paragraphs_of_a_broken_row_are_no_articles(read):
+    broken = '1,Port shuts,"The port shut.\n\nShips, barges, and tugs waited.\nIt reopens soon.\n'
+    articles, [problem] = read("n.csv", f'id,title,text\n{broken}2,Port opens,"It is open.\nAt last."\n')
+    assert [article.id for article in articles] == ["2"]
+    assert problem.endswith("the row seems to end at line 5")
+
+
+def test_lines_that_each_open_a_quote_are_all_counted_and_not_read_over_and_over(monkeypatch):
+    lines_read = []
+    read_line = tables._Lines.__next__
+    monkeypatch.setattr(tables._Lines, "__next__", lambda lines: lines_read.append(1) or read_line(lines))
+    content = "title,text\n" + 'a","b\n' * 3000
+    entries = list(read_table(io.StringIO(content), find_header(content, ARTICLE_FIELDS, needed=["text"])))
+    assert len(entries) == 3000
+    assert len(lines_read) < 15 * 3000
 
 
 def test_quotes_are_text_in_a_tsv_that_quotes_nothing(read):
