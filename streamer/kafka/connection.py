@@ -14,6 +14,7 @@ from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_f
 
 from schemas.errors import NewsrankError
 from streamer.settings.kafka import KafkaSettings
+from streamer.tls import accept_plain_authorities
 
 _ERROR_NAMES = re.compile(
     r"\[Err\w+ \d+\] |(KafkaConnection|KafkaTimeout|SaslAuthenticationFailed)(Error)?: "
@@ -95,6 +96,7 @@ async def _why_unusable(address: str, options: dict[str, Any]) -> str | None:
 def _tls_context(settings: KafkaSettings) -> ssl.SSLContext:
     try:
         context = ssl.create_default_context(cafile=settings.kafka_ca_file)
+        accept_plain_authorities(context)
         if settings.kafka_cert_file:
             # With no password given, OpenSSL would prompt for an encrypted key's.
             context.load_cert_chain(settings.kafka_cert_file, settings.kafka_key_file, password="")

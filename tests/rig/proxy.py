@@ -14,7 +14,7 @@ _TOO_MANY = json.dumps(
 
 
 class FaultyProxy(ThreadingHTTPServer):
-    """`fault` is `None`, `unreachable`, `overloaded` (429) or `hang`."""
+    """`fault` is `None`, `unreachable`, `overloaded` (429) or `hang`. A body over `limit` gets a 413."""
 
     block_on_close = False
 
@@ -23,6 +23,7 @@ class FaultyProxy(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.target = urlsplit(target_url).netloc
         self.fault = None
+        self.limit = float("inf")
         self.n_failed = 0
 
     def __enter__(self):
@@ -46,6 +47,9 @@ class _Forwarder(BaseHTTPRequestHandler):
             if fault == "overloaded":
                 self._answer(429, _TOO_MANY)
             wait_until(lambda: self.server.fault != "hang", "the hang to end", timeout=900)
+            return
+        if len(body) > self.server.limit:
+            self._answer(413, b"{}")
             return
         connection = http.client.HTTPConnection(self.server.target)
         try:

@@ -6,11 +6,12 @@ from collections.abc import Iterable
 from typing import Any
 from urllib.parse import urlsplit
 
-from elastic_transport import TlsError, TransportError
+from elastic_transport import NodeConfig, TlsError, TransportError, Urllib3HttpNode
 from elasticsearch import Elasticsearch
 
 from streamer.settings.store import StoreSettings
 from streamer.stores.errors import StoreError, StoreUnavailableError
+from streamer.tls import accept_plain_authorities
 
 Json = dict[str, Any]
 
@@ -23,10 +24,20 @@ class ServerError(StoreUnavailableError):
 
     def __init__(self, address: str, status: int, error: object) -> None:
         details = error if isinstance(error, dict) else {}
+        self.status = status
         self.type: str = details.get("type", "")
         self.cause = f"{self.type}: {details.get('reason')}"[:500] if self.type else "no reason given"
         code, meaning = _meaning(status, self.type)
         super().__init__(code, f"Elasticsearch at {address} {meaning} (HTTP {status}, {self.cause})")
+
+
+class _Node(Urllib3HttpNode):
+    """The client would add the public authorities to a TLS context that it is given, so its own is used."""
+
+    def __init__(self, config: NodeConfig) -> None:
+        super().__init__(config)
+        if context := self.pool.conn_kw.get("ssl_context"):
+            accept_plain_authorities(context)
 
 
 class Connection:
@@ -43,7 +54,7 @@ class Connection:
         ca_file = settings.elasticsearch_ca_file
         tls: Json = {"ca_certs": str(ca_file)} if ca_file else {}
         try:
-            self._client = Elasticsearch(urls, **tls)
+            self._client = Elasticsearch(urls, node_class=_Node, **tls)
         except (ValueError, OSError) as error:
             raise StoreError(f"can't connect to Elasticsearch at {self.address}: {error}") from error
 
@@ -122,6 +133,8 @@ def _meaning(status: int, error_type: str) -> tuple[str, str]:
         return "read_only", "is read-only"
     if error_type == "index_not_found_exception":
         return "missing", "lacks an index, which `newsrank reindex` builds again"
+    if status == 413:
+        return "failed", "or a proxy before it takes no request of this size"
     if status == 429:
         return "overloaded", "is overloaded"
     if status in (401, 403):
