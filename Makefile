@@ -11,7 +11,7 @@ help: ## List the targets
 install: $(INSTALLED) ## Install newsrank and its tools into .venv
 
 $(INSTALLED): pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Use Python 3.11 or newer: make PYTHON=python3.11")'
+	@$(PYTHON) deploy/check_platform.py
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --constraint constraints.txt --editable '.[dev]' >&2
 	@touch $@

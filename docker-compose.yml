@@ -86,9 +86,6 @@ services:
   rank:
     <<: *newsrank
     command: [worker, --role, rank]
-    environment:
-      <<: *settings
-      NEWSRANK_THREADS: ${NEWSRANK_THREADS:-2} # Or each of several workers would take every core.
     depends_on:
       kafka: {condition: service_healthy}
     healthcheck: *ready
@@ -107,9 +104,6 @@ services:
   page:
     <<: *newsrank
     command: [serve]
-    environment:
-      <<: *settings
-      NEWSRANK_ALLOWED_HOSTS: 127.0.0.1 # Against DNS rebinding, as outside a container.
     ports: ["127.0.0.1:8000:8000"]
     depends_on:
       index: {condition: service_healthy}
@@ -119,16 +113,21 @@ services:
   publish:
     <<: *newsrank
     profiles: [publish]
+    pull_policy: build # `up --build` passes over a service with a profile.
     restart: "no"
     entrypoint: [newsrank, publish]
     command: [/samples/articles.jsonl]
     depends_on:
       kafka: {condition: service_healthy}
 
-  # docker compose up --detach feeds
+  # It has no profile, or `up --build` would leave it on old code and `down` would leave it running.
   feeds:
     <<: *newsrank
-    profiles: [feeds]
+    entrypoint:
+      - sh
+      - -c
+      - while [ "$$2" = feeds.opml ] && [ ! -e feeds.opml ]; do sleep 2; done; exec newsrank "$$@"
+      - wait-for-the-list
     command: [publish, "${STACK_FEEDS:-feeds.opml}"]
     depends_on:
       kafka: {condition: service_healthy}

@@ -33,6 +33,8 @@ COPY --from=build /opt/newsrank /opt/newsrank
 COPY samples /samples
 # A container's loopback is its own: who can reach the port is decided where it is published.
 ENV PATH=/opt/newsrank/bin:$PATH HOME=/home/newsrank NEWSRANK_HOST=0.0.0.0
+# GKE mounts the driver there, and leaves it to the image to look.
+ENV LD_LIBRARY_PATH=/usr/local/nvidia/lib64
 USER 10001:10001
 WORKDIR /home/newsrank
 EXPOSE 8000

@@ -11,12 +11,12 @@ from typing import Any, Literal
 
 import uvicorn
 from fastapi import FastAPI, Response
-from fastapi.middleware.trustedhost import TrustedHostMiddleware
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import BaseModel, Field
 
 from schemas.errors import NewsrankError
 from streamer.monitoring.health import Health
+from streamer.monitoring.hosts import HostCheck
 from streamer.settings.service import ServiceSettings
 
 log = logging.getLogger(__name__)
@@ -61,15 +61,10 @@ def serve(app: FastAPI, settings: ServiceSettings) -> Iterator[str]:
     with _listen(settings.host, settings.port) as listener:
         address, port = listener.getsockname()[:2]
         host = f"[{address}]" if ":" in address else address
-        if settings.allowed_hosts or ipaddress.ip_address(address).is_loopback:
-            names = [
-                "localhost",
-                host,
-                settings.host,
-                *(settings.allowed_hosts or "").replace(",", " ").split(),
-            ]
-            # Or any web page could read this server, through a name of its own that points at loopback.
-            app.add_middleware(TrustedHostMiddleware, allowed_hosts=names)
+        names = ["localhost", settings.host, *(settings.allowed_hosts or "").replace(",", " ").split()]
+        if not ipaddress.ip_address(address).is_loopback:
+            names.append(socket.gethostname())
+        app.add_middleware(HostCheck, names=names)
         config = uvicorn.Config(
             app,
             log_config=None,

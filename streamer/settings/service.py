@@ -15,8 +15,8 @@ class ServiceSettings(SettingsGroup):
     host: str = Field("127.0.0.1", description="The address to serve HTTP on. There is no authentication.")
     allowed_hosts: str | None = Field(
         None,
-        description="Names that HTTP is answered to, between commas, beside `localhost`. "
-        "Unset: on loopback no others, and on another address any.",
+        description="Names that HTTP is answered to, between commas, beside `localhost`, IP addresses and, "
+        "off loopback, the machine's own name. `*` stands for anything.",
     )
     port: int = Field(8000, ge=0, le=65535, description="The port to serve HTTP on. 0 takes a free one.")
     log_format: Annotated[Literal["text", "json"], _ANY_CASE] = Field("text", description="`text` or `json`.")

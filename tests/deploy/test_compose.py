@@ -18,11 +18,33 @@ def test_newsrank_accepts_every_command_and_variable(services, accepted):
     own = [service for service in services.values() if "build" in service]
     assert len(own) == 5
     for service in own:
-        settings = accepted((service["entrypoint"] or [])[1:] + service["command"], service["environment"])
+        program, *arguments = service["entrypoint"] or ["newsrank"]
+        arguments = (arguments if program == "newsrank" else []) + service["command"]
+        settings = accepted(arguments, service["environment"])
         assert int(service["stop_grace_period"].removesuffix("s")) >= settings["shutdown_timeout"] + 5
         assert (
             f"STACK://{settings['kafka']}" in services["kafka"]["environment"]["KAFKA_ADVERTISED_LISTENERS"]
         )
+
+
+def test_up_and_down_reach_every_lasting_service_and_the_others_are_built_when_they_run(services):
+    profiled = [service for service in services.values() if service.get("profiles")]
+    assert [(service["restart"], service["pull_policy"]) for service in profiled] == [("no", "build")]
+
+
+def test_the_allowed_hosts_are_left_to_the_users_own_file(services):
+    assert not any("NEWSRANK_ALLOWED_HOSTS" in each.get("environment", {}) for each in services.values())
+
+
+def test_the_feeds_are_followed_once_there_is_a_list(compose, tmp_path):
+    service = compose()["feeds"]
+    command = [part.replace("$$", "$") for part in service["entrypoint"] + service["command"]]
+    # The first pause brings the list.
+    for name, script in {"newsrank": 'echo "$@"', "sleep": "echo waited; : > feeds.opml"}.items():
+        (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / name).chmod(0o755)
+    said = output_of(*command, cwd=tmp_path, env={"PATH": f"{tmp_path}:/bin"})
+    assert said == "waited\npublish feeds.opml\n"
 
 
 def test_every_port_is_published_on_loopback_only(services):

@@ -28,3 +28,7 @@ def test_newsrank_accepts_the_images_variables_and_listens_on_its_port(accepted)
     assert json.loads(instruction("ENTRYPOINT")) == ["newsrank"]
     settings = accepted(["worker"], dict(re.findall(r"(NEWSRANK_\w+)=(\S+)", instruction("ENV"))))
     assert (settings["host"], settings["port"]) == ("0.0.0.0", int(instruction("EXPOSE")))
+
+
+def test_the_driver_is_found_where_gke_mounts_it():
+    assert "ENV LD_LIBRARY_PATH=/usr/local/nvidia/lib64\n" in LAST_STAGE

@@ -1,7 +1,9 @@
 import json
+import socket
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
+import httpx
 import pytest
 
 from schemas.errors import NewsrankError
@@ -44,3 +46,21 @@ def test_a_port_in_use_is_explained(url):
     settings = ServiceSettings(port=url.rpartition(":")[2])
     with pytest.raises(NewsrankError, match="--port"), serve(create_app(Health(stall_timeout=10)), settings):
         pass
+
+
+@pytest.mark.parametrize(
+    ("name", "status"),
+    [
+        ("10.1.2.3:8000", 200),
+        ("[fd00::7]:8000", 200),
+        ("LOCALHOST", 200),
+        (socket.gethostname(), 200),
+        ("rebound.example:8000", 400),
+        ("10.1.2.3.rebound.example", 400),
+        ("[", 400),
+    ],
+)
+def test_on_all_addresses_as_in_the_image_it_answers_probes_and_no_strange_name(name, status):
+    with serve(create_app(Health(stall_timeout=10)), ServiceSettings(port=0, host="0.0.0.0")) as url:
+        answer = httpx.get(f"{url.replace('0.0.0.0', '127.0.0.1')}/healthz", headers={"Host": name})
+    assert answer.status_code == status
