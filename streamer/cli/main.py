@@ -13,6 +13,7 @@ from streamer.cli.output import note
 
 # Status 1 says that some records failed while the others went on.
 COULD_NOT_RUN = 2
+_NEED_UNIX_SIGNALS = ("run", "serve", "worker")
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -31,12 +32,17 @@ def _print_version(asked: bool) -> None:
 
 @app.callback()
 def newsrank(
+    context: typer.Context,
     config: options.Config = None,
     show_version: Annotated[
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
     """Find, cluster and rank the entities of a news stream."""
+    if sys.platform == "win32" and context.invoked_subcommand in _NEED_UNIX_SIGNALS:
+        raise NewsrankError(
+            f"`{context.invoked_subcommand}` doesn't run on Windows. Use WSL 2, or the image."
+        )
 
 
 for module in pkgutil.iter_modules(commands.__path__):

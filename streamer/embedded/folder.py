@@ -32,7 +32,7 @@ def open_for_writing(folder: Path) -> Iterator[SqliteStore]:
 
 def describe_ranking(settings: RankingSettings) -> str:
     """Changes with anything, other than the article, that can change a result."""
-    chosen = settings.model_dump(exclude={"device", "threads"})
+    chosen = settings.model_dump(exclude={"device", "threads", "processes"})
     paths = [Path(value) for value in chosen.values() if isinstance(value, str | Path)]
     files = sorted(file for path in paths for file in (path, *path.glob("*")) if file.is_file())
     stamps = [f"{file.stat().st_size} {file.stat().st_mtime_ns}" for file in files]

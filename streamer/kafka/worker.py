@@ -21,6 +21,7 @@ from streamer.kafka.topics import Topics
 from streamer.monitoring.health import Health
 from streamer.monitoring.server import create_app, serve
 from streamer.ranking.step import RankStep
+from streamer.settings.base import Settings
 from streamer.settings.index import IndexSettings
 from streamer.settings.kafka import KafkaSettings
 from streamer.settings.ranking import RankingSettings, build_ranker
@@ -35,15 +36,10 @@ _LEAVE_TIMEOUT = 2.0
 _STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 
 
-def run_worker(
-    steps: Collection[str],
-    *,
-    kafka: KafkaSettings,
-    service: ServiceSettings,
-    index: IndexSettings,
-    ranking: RankingSettings,
-) -> NoReturn:
+def run_worker(steps: Collection[str], settings: Settings) -> NoReturn:
     """Runs the agents of `steps` (`rank`, `index` or both) until a signal or a failure ends the process."""
+    kafka, service = settings.get(KafkaSettings), settings.get(ServiceSettings)
+    index, ranking = settings.get(IndexSettings), settings.get(RankingSettings)
     for stop in _STOP_SIGNALS:
         signal.signal(stop, lambda *_: sys.exit(0))
     health = Health(stall_timeout=service.stall_timeout)
@@ -53,7 +49,7 @@ def run_worker(
     with ExitStack() as resources:
         resources.enter_context(serve(create_app(health), service))
         if "index" in steps:
-            store = resources.enter_context(open_elasticsearch(StoreSettings.load()))
+            store = resources.enter_context(open_elasticsearch(settings.get(StoreSettings)))
             indexer = resources.enter_context(closing(Indexer(store, index, aliases=ranking.aliases)))
             store.prepare()
             jobs.append(IndexJob(indexer, topics, healths["index"], batch_size=kafka.index_batch_size))

@@ -8,13 +8,13 @@ import pkgutil
 import re
 import tomllib
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
-from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from schemas.errors import NewsrankError
 from streamer import settings as package
@@ -28,35 +28,25 @@ _SERVICE_LINK = re.compile(r"_(SERVICE_(HOST|PORT)|PORT)(_|$)")
 log = logging.getLogger(__name__)
 
 
-class SettingsGroup(BaseSettings):
+@dataclass(frozen=True)
+class Placeholder:
+    """What stands for a setting's value in the help of its flag."""
+
+    word: str
+
+
+class SettingsGroup(BaseModel):
     """Settings of one area. Names are flat and unique across the groups."""
 
-    model_config = SettingsConfigDict(
-        env_prefix=PREFIX, env_ignore_empty=True, frozen=True, extra="ignore", hide_input_in_errors=True
-    )
+    model_config = ConfigDict(frozen=True, extra="ignore", hide_input_in_errors=True)
 
     @classmethod
     def load(cls, **flags: Any) -> Self:
-        """The settings in force. A flag that is `None` was not given."""
-        given = {name: value for name, value in flags.items() if value is not None}
-        variables = _variables()
-        _warn_of_unknown(frozenset(variables))
-        path = _config_path()
-        saved = {name: value for name, value in _read_config(path).items() if name not in variables}
-        origins = {
-            **{name: f"{name} in {path}" for name in saved},
-            **variables,
-            **{name: f"--{name.replace('_', '-')}" for name in given},
-        }
-        try:
-            return cls(**(saved | given))
-        except ValidationError as error:
-            raise NewsrankError(cls._explain(error.errors()[0], origins)) from None
-        except SettingsError as error:
-            raise NewsrankError(f"A {PREFIX}* variable can't be read: {error}") from None
+        """This group alone, for a script. A command is given its `Settings`."""
+        return Settings(**flags).get(cls)
 
     @classmethod
-    def _explain(cls, problem: ErrorDetails, origins: Mapping[str, str]) -> str:
+    def explain(cls, problem: ErrorDetails, origins: Mapping[str, str]) -> str:
         reason = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
         if not problem["loc"]:
             return reason
@@ -65,6 +55,33 @@ class SettingsGroup(BaseSettings):
         if is_secret or problem["type"] == "missing":
             return f"{origins.get(name, name)}: {reason}"
         return f"{origins.get(name, name)} can't be {problem['input']!r}: {reason}"
+
+
+Group = TypeVar("Group", bound=SettingsGroup)
+
+
+class Settings:
+    """The flags, the variables and the file, read once. A flag that is `None` was not given."""
+
+    def __init__(self, *, config: Path | None = None, **flags: Any) -> None:
+        given = {name: value for name, value in flags.items() if value is not None}
+        variables = _variables()
+        _warn_of_unknown(frozenset(variables))
+        path = config or _config_path()
+        saved = _read_config(path)
+        self._values = saved | {name: os.environ[variable] for name, variable in variables.items()} | given
+        self._origins = {
+            **{name: f"{name} in {path}" for name in saved},
+            **variables,
+            **{name: f"--{name.replace('_', '-')}" for name in given},
+        }
+        self.flags = frozenset(given)
+
+    def get(self, group: type[Group]) -> Group:
+        try:
+            return group(**self._values)
+        except ValidationError as error:
+            raise NewsrankError(group.explain(error.errors()[0], self._origins)) from None
 
 
 def all_groups() -> list[type[SettingsGroup]]:

@@ -1,25 +1,30 @@
 """Which model ranks, where, and how much of its result is kept."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field, field_validator
 
-from streamer.settings.base import SettingsGroup
+from streamer.settings.base import Placeholder, SettingsGroup
 
 if TYPE_CHECKING:
     from pipeline import Ranker
     from pipeline.stages import StageObserver
 
+_NAME_OR_FOLDER = Placeholder("NAME|FOLDER")
+
 
 class RankingSettings(SettingsGroup):
     """Ranking."""
 
-    model: str | None = Field(
+    model: Annotated[str | None, _NAME_OR_FOLDER] = Field(
         None, description="A built-in model's name, or the folder of a trained one. Unset: the default model."
     )
-    device: str = Field("auto", description="`auto` (CUDA where there is one), `cpu`, `cuda` or `cuda:N`.")
-    top: int | Literal["all"] | None = Field(
+    device: str = Field(
+        "auto",
+        description="`auto` (the GPUs that work, else the CPU), `cpu`, `cuda` (every GPU) or `cuda:N`.",
+    )
+    top: Annotated[int | Literal["all"] | None, Placeholder("N|all")] = Field(
         None,
         description="How many entities to list, or `all`. "
         "Unset: every named entity, and the unnamed ones among the top ten.",
@@ -28,11 +33,19 @@ class RankingSettings(SettingsGroup):
     adapted: Path | None = Field(
         None, description="A classifier from `newsrank adapt`, which then sets `main`."
     )
-    threads: int | None = Field(
-        None, ge=1, description="CPU threads for the model. Unset: one a core, and for `joint` at most four."
+    threads: Annotated[int | None, Placeholder("N")] = Field(
+        None, ge=1, description="How many cores the model may use. Unset: all."
     )
-    encoder: str | None = Field(None, description="For Liu's models, a Hugging Face model's name or folder.")
-    parser: str | None = Field(
+    processes: Annotated[int | None, Placeholder("N")] = Field(
+        None,
+        ge=1,
+        description="How many copies of the model rank side by side. "
+        "Unset: more as work waits, up to one a core and as far as memory allows.",
+    )
+    encoder: Annotated[str | None, _NAME_OR_FOLDER] = Field(
+        None, description="For Liu's models, a Hugging Face model's name or folder."
+    )
+    parser: Annotated[str | None, _NAME_OR_FOLDER] = Field(
         None, description="For Liu's models and `adapted`, a spaCy pipeline's name or folder."
     )
 
@@ -54,5 +67,7 @@ def build_ranker(settings: RankingSettings, *, on_stage: "StageObserver | None" 
 
     aliases = read_aliases(settings.aliases) if settings.aliases else None
     return Ranker(
-        **settings.model_dump(exclude_none=True, exclude={"aliases"}), aliases=aliases, on_stage=on_stage
+        **settings.model_dump(exclude_none=True, exclude={"aliases", "processes"}),
+        aliases=aliases,
+        on_stage=on_stage,
     )

@@ -6,17 +6,17 @@ import typer
 
 from streamer.cli import options
 from streamer.cli.output import note, warn
+from streamer.settings.base import Settings
 
 app = typer.Typer()
 
 
 @app.command()
+@options.with_settings(**options.READING)
 def publish(
     names: options.Inputs,
+    settings: Settings,
     once: Annotated[bool, typer.Option("--once", help="Read feeds once, and don't follow them.")] = False,
-    encoding: options.Encoding = None,
-    date_order: options.DateOrder = None,
-    config: options.Config = None,
 ) -> None:
     """Send articles to Kafka, each keyed by its id."""
     from platformdirs import user_state_path
@@ -30,17 +30,17 @@ def publish(
     from streamer.settings.sources import SourceSettings
     from streamer.sources import BadRecord, Inputs
 
-    configure_logging(ServiceSettings.load())
-    settings = KafkaSettings.load()
-    topics = Topics(settings)
+    configure_logging(settings.get(ServiceSettings))
+    kafka = settings.get(KafkaSettings)
+    topics = Topics(kafka)
     # What was published to one cluster is still new to another.
-    state = user_state_path("newsrank") / f"{settings.prefix}@{settings.kafka.partition(',')[0]}"
-    source_settings = SourceSettings.load(encoding=encoding, date_order=date_order)
+    state = user_state_path("newsrank") / f"{kafka.prefix}@{kafka.kafka.partition(',')[0]}"
+    source_settings = settings.get(SourceSettings)
     inputs = Inputs(names, source_settings, follow=not once, state=state)
     topics.prepare(topics.articles)
     n_sent = n_failed = 0
     with (
-        Publisher(settings, topics, on_failure=inputs.stop) as publisher,
+        Publisher(kafka, topics, on_failure=inputs.stop) as publisher,
         progress("Publishing", inputs) as advance,
     ):
         for record in inputs:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from streamer.cli import options
+from streamer.settings.base import Settings
 
 if TYPE_CHECKING:
     from pipeline import Ranker
@@ -17,21 +18,8 @@ app = typer.Typer()
 
 
 @app.command()
-def rank(
-    names: options.Inputs,
-    model: options.Model = None,
-    top: options.Top = None,
-    device: options.Device = None,
-    aliases: options.Aliases = None,
-    threads: options.Threads = None,
-    adapted: options.Adapted = None,
-    encoder: options.Encoder = None,
-    parser: options.Parser = None,
-    format: options.Format = None,
-    encoding: options.Encoding = None,
-    date_order: options.DateOrder = None,
-    config: options.Config = None,
-) -> None:
+@options.with_settings(**options.RANKING, **options.READING)
+def rank(names: options.Inputs, settings: Settings, format: options.Format = None) -> None:
     """Rank each article's entities and print them."""
     from streamer.cli.output import print_json_line, wants_table, warn
     from streamer.cli.progress import progress
@@ -42,21 +30,11 @@ def rank(
     from streamer.sources import BadRecord, GoodRecord, Inputs
     from streamer.sources.batches import in_batches
 
-    settings = RankingSettings.load(
-        model=model,
-        adapted=adapted,
-        encoder=encoder,
-        parser=parser,
-        top=top,
-        device=device,
-        aliases=aliases,
-        threads=threads,
-    )
-    service = ServiceSettings.load()
-    inputs = Inputs(names, SourceSettings.load(encoding=encoding, date_order=date_order))
+    service = settings.get(ServiceSettings)
+    inputs = Inputs(names, settings.get(SourceSettings))
     show = print_ranked if wants_table(format) else print_json_line
     # The model takes seconds to load, and a file with no article in it should be told so at once.
-    ranker = cache(partial(build_ranker, settings))
+    ranker = cache(partial(build_ranker, settings.get(RankingSettings)))
     read = failed = 0
     # On a terminal the results themselves show the progress.
     with progress("Ranking", inputs, shown=not wants_table()) as advance:

@@ -6,16 +6,18 @@ import typer
 
 from streamer.cli import options
 from streamer.cli.output import note, warn
+from streamer.settings.base import Settings
 
 app = typer.Typer()
 
 
 @app.command()
+@options.with_settings()
 def reindex(
+    settings: Settings,
     force: Annotated[
         bool, typer.Option("--force", help="Go on even if the topic has fewer articles than the indices.")
     ] = False,
-    config: options.Config = None,
 ) -> None:
     """Rebuild the indices from the ranked topic, with no model and no gap in search."""
     from streamer.cli.progress import progress
@@ -27,9 +29,9 @@ def reindex(
     from streamer.settings.store import StoreSettings
     from streamer.stores.opening import open_elasticsearch
 
-    configure_logging(ServiceSettings.load())
-    with open_elasticsearch(StoreSettings.load()) as store, progress("Reindexing") as advance:
-        job = Reindex(KafkaSettings.load(), IndexSettings.load(), on_progress=advance)
+    configure_logging(settings.get(ServiceSettings))
+    with open_elasticsearch(settings.get(StoreSettings)) as store, progress("Reindexing") as advance:
+        job = Reindex(settings.get(KafkaSettings), settings.get(IndexSettings), on_progress=advance)
         n_articles = job.run(store, force=force)
     note(f"The new indices hold {n_articles:,} articles.")
     if job.tally["skipped"]:

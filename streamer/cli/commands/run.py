@@ -6,35 +6,27 @@ from typing import Annotated
 import typer
 
 from streamer.cli import options, store_options
+from streamer.settings.base import Settings
 
 app = typer.Typer()
 
+Data = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Where to keep the results. Default: ./newsrank-data.")
+]
+Port = Annotated[
+    int | None,
+    typer.Option(metavar="N", help="The HTTP port; 0 takes a free one. Default: 8000, or none with --once."),
+]
+
 
 @app.command()
+@options.with_settings(
+    data=Data, port=Port, watchlist=store_options.Watchlist, **options.RANKING, **options.READING
+)
 def run(
     inputs: options.Inputs,
-    data: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Where to keep the results. Default: ./newsrank-data.")
-    ] = None,
+    settings: Settings,
     once: Annotated[bool, typer.Option("--once", help="Exit when the inputs are done.")] = False,
-    port: Annotated[
-        int | None,
-        typer.Option(
-            metavar="N", help="The HTTP port; 0 takes a free one. Default: 8000, or none with --once."
-        ),
-    ] = None,
-    aliases: options.Aliases = None,
-    watchlist: store_options.Watchlist = None,
-    model: options.Model = None,
-    device: options.Device = None,
-    top: options.Top = None,
-    threads: options.Threads = None,
-    adapted: options.Adapted = None,
-    encoder: options.Encoder = None,
-    parser: options.Parser = None,
-    encoding: options.Encoding = None,
-    date_order: options.DateOrder = None,
-    config: options.Config = None,
 ) -> None:
     """Run the whole service with no servers: rank the inputs into a local store."""
     from streamer.embedded.running import Run
@@ -46,26 +38,17 @@ def run(
     from streamer.settings.store import StoreSettings
     from streamer.sources import Inputs
 
-    service = ServiceSettings.load(port=port)
+    service = settings.get(ServiceSettings)
     configure_logging(service)
-    folder = StoreSettings.load(data=data).data
-    sources = SourceSettings.load(encoding=encoding, date_order=date_order)
+    folder = settings.get(StoreSettings).data
+    sources = settings.get(SourceSettings)
     tally = Run(
         inputs=Inputs(inputs, sources, follow=not once, state=folder),
         folder=folder,
         once=once,
         service=service,
-        ranking=RankingSettings.load(
-            model=model,
-            adapted=adapted,
-            encoder=encoder,
-            parser=parser,
-            device=device,
-            top=top,
-            threads=threads,
-            aliases=aliases,
-        ),
-        index=IndexSettings.load(watchlist=watchlist),
+        ranking=settings.get(RankingSettings),
+        index=settings.get(IndexSettings),
     )()
     if once and tally["rejected"]:
         raise typer.Exit(1)
