@@ -3,7 +3,7 @@
 import re
 from datetime import UTC, datetime, timedelta
 
-from schemas.ranked import Entity, Mention, RankedArticle, Relation
+from schemas.ranked import Entity, Mention, Passage, RankedArticle, Relation
 from streamer.indexing.indexer import Change
 
 NOON = datetime(2026, 3, 10, 12, tzinfo=UTC)
@@ -33,6 +33,7 @@ def ranked(id, text, entities=None, *, title="", hours=0, relations=(), **fields
                 mentions=mentions,
             )
         )
+    last_line = Passage(field="text", start=text.rfind("\n") + 1, end=len(text)) if relations else None
     return RankedArticle(
         **{"published": NOON + timedelta(hours=hours), **fields},
         id=id,
@@ -41,9 +42,16 @@ def ranked(id, text, entities=None, *, title="", hours=0, relations=(), **fields
         model="by-hand",
         entities=found,
         relations=[
-            Relation(head=head, type=kind, tail=tail, confidence=0.9) for head, kind, tail in relations
+            Relation(head=head, type=kind, tail=tail, confidence=0.9, evidence=last_line)
+            for head, kind, tail in relations
         ],
     )
+
+
+def with_news(article, by_name):
+    """Gives entities a `tone`, `events` or `links`."""
+    entities = [entity.model_copy(update=by_name.get(entity.name, {})) for entity in article.entities]
+    return article.model_copy(update={"entities": entities})
 
 
 def version(article, revision=1):

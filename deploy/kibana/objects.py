@@ -21,6 +21,7 @@ _GRID_WIDTH, _NOTE_HEIGHT, _ROW_HEIGHT = 48, 3, 16
 def saved_objects() -> list[Json]:
     # Every panel reads an index with a `name` field, so that choosing an entity narrows them all.
     articles = _column("unique_count", "article_id", "Articles")
+    by_time = _column("date_histogram", "time", "Time", "date", bucket="interval", interval="auto")
     rows = [
         [
             _table(
@@ -38,9 +39,30 @@ def saved_objects() -> list[Json]:
                 "prominent: true",
                 "line",
                 split=_top("id", "Entity id", 5),
-                x=_column("date_histogram", "time", "Time", "date", bucket="interval", interval="auto"),
+                x=by_time,
                 value=_sum("salience", "Salience"),
             ),
+        ],
+        [
+            _table(
+                "bad-news",
+                "Bad news",
+                "tone_label: bad",
+                entity=_top("name", "Entity", 20),
+                value=_column("unique_count", "story", "Stories"),
+                tone=_column("average", "tone", "Tone", format={"id": "number", "params": {"decimals": 2}}),
+                headline=_latest("title", "Latest headline"),
+            ),
+            _chart(
+                "tone-over-time",
+                "Tone over time",
+                "main: true",
+                "bar_stacked",
+                split=_top("tone_label", "Tone", 3),
+                x=by_time,
+                value=articles,
+            ),
+            _chart("events", "Events", "", "bar_horizontal", x=_top("events", "Event", 20), value=articles),
         ],
         [
             _table(
@@ -73,7 +95,7 @@ def saved_objects() -> list[Json]:
                 "Supporting sentences",
                 ENTITIES,
                 "prominent: true",
-                *("name", "salience", "sentence", "title", "source", "url"),
+                *("name", "ticker", "salience", "tone", "events", "sentence", "title", "source", "url"),
             )
         ],
     ]

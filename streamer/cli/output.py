@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from pydantic_core import to_json
@@ -24,6 +24,14 @@ def plain(text: str) -> str:
     return _UNSAFE.sub("\ufffd", " ".join(text.split()))
 
 
+def show_name(name: str, links: Mapping[str, str]) -> str:
+    return f"{name} ({links['ticker']})" if "ticker" in links else name
+
+
+def show_tone(tone: float | None) -> str | None:
+    return None if tone is None else f"{tone:+z.2f}"
+
+
 def wants_table(chosen: str | None = None) -> bool:
     """Whether to print a table rather than JSON Lines, given the value of `--format`."""
     return chosen == "table" if chosen else sys.stdout.isatty()
@@ -42,8 +50,15 @@ def print_table(
     *,
     title: str | None = None,
     right: Collection[str] = (),
+    optional: Collection[str] = (),
 ) -> None:
-    """Prints rows under their headers. `right` names the columns to align right; `None` is an empty cell."""
+    """Prints rows under their headers. `None` is an empty cell.
+
+    `right` names the columns to align right, and `optional` those to leave out when they are empty.
+    """
+    rows = list(rows)
+    kept = [n for n, header in enumerate(headers) if header not in optional or any(row[n] for row in rows)]
+    headers, rows = [headers[n] for n in kept], [[row[n] for n in kept] for row in rows]
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for header in headers:
         table.add_column(Text(header), justify="right" if header in right else "left", overflow="fold")

@@ -34,13 +34,16 @@ def show_time(moment: datetime) -> str:
     return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M}"
 
 
-def say_nothing_found(entity_type: str | None) -> None:
+def say_nothing_found(entity_type: str | None, event: str | None = None) -> None:
     """A model of the user's may have other types, so an unknown one is no error."""
-    from schemas.ranked import ENTITY_TYPES
+    from schemas.ranked import ENTITY_TYPES, EVENT_TYPES
 
-    is_known = entity_type in (None, *ENTITY_TYPES)
-    hint = "" if is_known else f" {entity_type!r} is none of the built-in types: {', '.join(ENTITY_TYPES)}."
-    note(f"Nothing was found.{hint}")
+    hints = (
+        f" {given!r} is none of the built-in types: {', '.join(known)}."
+        for given, known in ((entity_type, ENTITY_TYPES), (event, EVENT_TYPES))
+        if given and given not in known
+    )
+    note(f"Nothing was found.{''.join(hints)}")
 
 
 Data = Annotated[

@@ -1,11 +1,13 @@
 """An article's entities as flat records, each with its supporting sentence."""
 
+import textwrap
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable
 
 from pipeline.text.sentences import split_sentences
-from schemas.ranked import Entity, Mention
+from schemas.article import Article
+from schemas.ranked import Entity, Mention, Passage
 from schemas.stored import Appearance, StoredArticle
 
 LONGEST_SENTENCE = 400
@@ -41,6 +43,12 @@ def appearances(article: StoredArticle, entities: Iterable[Entity]) -> list[Appe
         )
         for entity in entities
     ]
+
+
+def quote(article: Article, passage: Passage) -> str:
+    """The passage on one line, cut where it is very long."""
+    text: str = getattr(article, passage.field)[passage.start : passage.end]
+    return textwrap.shorten(text, LONGEST_SENTENCE, placeholder="…")
 
 
 def is_prominent(article: StoredArticle, entity: Entity) -> bool:

@@ -21,6 +21,12 @@ class Coverage(NamedTuple):
     articles: int = 0
     stories: int = 0
     salience: float = 0  # The mean.
+    tone: float | None = None  # The mean over the articles that give it one.
+
+
+class RelationFigures(NamedTuple):
+    articles: int
+    latest_article: str
 
 
 class StoryFigures(NamedTuple):
@@ -74,8 +80,20 @@ class Figures(ABC):
         """How many of the entity's articles have each other entity as a main one."""
 
     @abstractmethod
-    def relations(self, entity_id: str, period: Period, *, limit: int) -> dict[str, int]:
-        """How many articles give each of the entity's relations, spelled as `rows.project` does."""
+    def relations(self, entity_id: str, period: Period, *, limit: int) -> dict[str, RelationFigures]:
+        """The articles that give each of the entity's relations, spelled as `rows.project` does."""
+
+    @abstractmethod
+    def tones(self, entity_id: str, period: Period) -> dict[str, int]:
+        """How many articles are `bad`, `neutral` and `good` news for the entity."""
+
+    @abstractmethod
+    def events(self, entity_id: str, period: Period) -> dict[str, int]:
+        """How many articles report each type of event of the entity."""
+
+    @abstractmethod
+    def newest_times(self, period: Period, *, limit: int) -> list[datetime]:
+        """Those of the newest articles, newest first."""
 
     @abstractmethod
     def story_ids(self, period: Period, *, entity_id: str | None, order: StoryOrder, limit: int) -> list[str]:

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 from pipeline.identity import ids_of
 from pipeline.text.sentences import split_sentences
 from schemas.errors import NewsrankError
-from schemas.ranked import Entity
+from schemas.ranked import Entity, ToneLabel
 from schemas.stored import StoredArticle
 from streamer.stores.appearances import LONGEST_SENTENCE, appearances
 from streamer.stores.figures import Period
@@ -25,7 +25,8 @@ _SEARCHED_LENGTH = 20_000
 @dataclass(frozen=True, kw_only=True)
 class Search:
     """Finds articles: first those with a matching entity, best salience first; then, newest first, those
-    that only hold all the words. `type` and `main_only` are about entities, so they leave the latter out.
+    that only hold all the words. `type`, `main_only`, `tone` and `event` are about entities, so they leave
+    the latter out.
 
     `text` is an entity's id, or words in a row from one of its names. With no text, the articles come
     newest first, each with its first entity that passes the filters.
@@ -40,12 +41,14 @@ class Search:
     since: datetime | None = None
     until: datetime | None = None  # Exclusive.
     main_only: bool = False
+    tone: ToneLabel | None = None
+    event: str | None = None
     offset: int = 0
     limit: int = 20
 
     def __post_init__(self) -> None:
         try:
-            f"{self.text}{self.type}{self.source}{self.story}".encode()
+            f"{self.text}{self.type}{self.source}{self.story}{self.event}".encode()
         except UnicodeEncodeError:
             raise NewsrankError("the search is not valid UTF-8") from None
         if self.offset + self.limit > DEEPEST_HIT:
@@ -57,8 +60,10 @@ class Search:
             raise NewsrankError(f"a search takes up to {MOST_WORDS} words, not {len(self.words):,}")
         if self.text.strip() and not self.words:
             raise NewsrankError(f"{self.text!r} has no letters or digits to search for")
-        if self.by == "words" and (self.entity_kind or not self.words):
-            raise NewsrankError("a search by words needs some words, and can't filter by type or main")
+        if self.by == "words" and (self.entity_kind or self.asks_for_news or not self.words):
+            raise NewsrankError(
+                "a search by words needs some words, and can't filter by type, main, tone or event"
+            )
         if self.since and self.until and self.since >= self.until:
             raise NewsrankError(f"since ({self.since}) must be before until ({self.until})")
 
@@ -76,12 +81,23 @@ class Search:
         return Period(self.since, self.until)
 
     @property
+    def asks_for_news(self) -> bool:
+        """Whether it keeps only entities with some tone or event."""
+        return bool(self.tone or self.event)
+
+    @property
+    def is_by_salience(self) -> bool:
+        return self.order == "salience" and bool(self.words)
+
+    @property
     def finds_entities(self) -> bool:
-        return self.by != "words" and bool(self.words)
+        return self.by != "words" and (bool(self.words) or self.asks_for_news)
 
     @property
     def finds_articles(self) -> bool:
         """Whether articles are found in their own right, and not only through an entity's name."""
+        if self.asks_for_news:
+            return False
         return not self.words or (self.by != "entity" and not self.entity_kind)
 
     @property
@@ -114,6 +130,11 @@ class Hit(BaseModel):
     rank: int | None = None
     salience: float = 0
     main: bool = False
+    tone: float | None = Field(None, description="From -1, bad news for the entity, to 1.")
+    events: list[str] = Field(default=[], description="What the article reports of the entity.")
+    links: dict[str, str] = Field(
+        default={}, description="The entity's ticker, Wikipedia title and the like."
+    )
     sentence: str = Field("", description="The one that best shows the entity, or else the words.")
 
 
@@ -140,11 +161,11 @@ def describe_hit(article: StoredArticle, entity_id: str | None, search: Search) 
     matching = [
         e
         for e in article.entities
-        if (e.id == entity_id if search.words else search.entity_kind in _kinds(e))
+        if (e.id == entity_id if search.finds_entities else search.entity_kind in _kinds(e))
     ]
     about = article.model_dump(include={"id", "title", "url", "source", "story", "duplicate_of"})
     for found in appearances(article, matching[:1]):
-        about |= found.model_dump(include={"name", "type", "rank", "salience", "main", "sentence"})
+        about |= found.model_dump(include=Hit.model_fields.keys() - about.keys() - {"time"})
         about["entity_id"] = found.id
     if search.words and not matching:
         about["sentence"] = _sentence_with(set(search.words), article.text[:_SEARCHED_LENGTH])

@@ -73,7 +73,7 @@ def list_alerts(backend: Served, query: Annotated[queries.ListQuery, Query()]) -
 
 @router.get("/entity")
 def get_entity(backend: Served, query: Annotated[queries.EntityQuery, Query()]) -> Profile:
-    """An entity's salience over time, who appears with it, its relations and its stories."""
+    """An entity's salience and tone over time, its events, companions, relations and stories."""
     found = profile(backend.store, query.id, query.period, limit=query.limit)
     if found is None:
         raise unknown_entity(query.id)

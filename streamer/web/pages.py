@@ -10,7 +10,7 @@ from fastapi.responses import HTMLResponse
 from pydantic import Field
 
 from schemas.errors import NewsrankError
-from schemas.ranked import ENTITY_TYPES
+from schemas.ranked import ENTITY_TYPES, EVENT_TYPES
 from streamer.stores.base import Store
 from streamer.stores.errors import StoreError
 from streamer.stores.figures import Period
@@ -90,6 +90,7 @@ def search(request: Request, backend: Served) -> HTMLResponse:
         request,
         "search.html",
         type_choices={"": "Any"} | {type: type.capitalize() for type in ENTITY_TYPES},
+        event_choices={"": "Any"} | {event: event.capitalize() for event in EVENT_TYPES},
         outlet_choices={"": "Any"} | {outlet: outlet for outlet in backend.outlets()},
     )
     try:

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 
 from schemas.article import MAX_LENGTHS
 from schemas.errors import NewsrankError
+from schemas.ranked import ToneLabel
 from streamer.moments import read_end, read_moment, read_span
 from streamer.stores.figures import Period, StoryOrder
 from streamer.stores.search import DEEPEST_HIT, Search
@@ -28,7 +29,7 @@ def _readable_by(read: Callable[[str], object]) -> AfterValidator:
 Id = Annotated[str, Field(min_length=1, max_length=MAX_LENGTHS["id"])]
 Moment = Annotated[str, _readable_by(read_moment)]
 Span = Annotated[str, _readable_by(read_span)]
-EntityType = Annotated[str, Field(max_length=100), AfterValidator(str.lower)]
+TypeName = Annotated[str, Field(max_length=100), AfterValidator(str.lower)]
 Limit = Annotated[int, Field(ge=1, le=_MOST_LISTED, description="The most to list.")]
 
 
@@ -81,8 +82,10 @@ class PeriodQuery(Query):
 class SearchFilters(PeriodQuery):
     q: str = Field("", max_length=MAX_LENGTHS["id"], description="An entity's name or id, or words.")
     by: Literal["both", "entity", "words"] = Field("both", description="What `q` is matched with.")
-    type: EntityType | None = Field(None, description="Only entities of this type, such as `person`.")
+    type: TypeName | None = Field(None, description="Only entities of this type, such as `person`.")
     main: bool = Field(False, description="Only articles that are about the entity.")
+    tone: ToneLabel | None = Field(None, description="Only where the news is this for the entity.")
+    event: TypeName | None = Field(None, description="Only where this is reported of it, such as `legal`.")
     source: str | None = Field(None, max_length=MAX_LENGTHS["source"], description="Only from this outlet.")
     story: Id | None = Field(None, description="Only from this story.")
     order: Literal["salience", "time"] = Field("salience", description="The order of the entity matches.")
@@ -94,6 +97,8 @@ class SearchFilters(PeriodQuery):
             by=self.by if self.q else "both",
             type=self.type,
             main_only=self.main,
+            tone=self.tone,
+            event=self.event,
             source=self.source,
             story=self.story,
             since=period.since,
@@ -114,7 +119,7 @@ class TrendQuery(Query):
     window: Span | None = Field(
         None, description="Such as `6h`, `1d` or `2w`. By default a day, or more where news is sparse."
     )
-    type: EntityType | None = Field(None, description="Only entities of this type, such as `person`.")
+    type: TypeName | None = Field(None, description="Only entities of this type, such as `person`.")
     limit: Limit = 10
 
     @property

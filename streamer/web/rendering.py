@@ -7,10 +7,12 @@ from urllib.parse import urlencode
 from fastapi import Request
 from fastapi.responses import HTMLResponse
 
-from schemas.ranked import ENTITY_TYPES
+from schemas.ranked import ENTITY_TYPES, tone_label
+from streamer.stores.appearances import quote
 from streamer.templating import templates_of
 from streamer.web import charts, wording
 from streamer.web.reading import cut_at_words
+from streamer.web.references import references
 
 _WEB_ADDRESS = re.compile(r"https?://\S", re.IGNORECASE)
 
@@ -28,7 +30,7 @@ def is_web_address(url: str | None) -> bool:
 
 
 _templates = templates_of(__package__)
-_templates.globals.update(link=link, entity_types=ENTITY_TYPES)
+_templates.globals.update(link=link, quote=quote, entity_types=ENTITY_TYPES)
 _templates.tests.update(web_address=is_web_address, plain_day=re.compile(r"\d{4}-\d\d-\d\d").fullmatch)
 _templates.filters.update(
     counted=wording.counted,
@@ -40,7 +42,10 @@ _templates.filters.update(
     moment=wording.moment,
     number="{:,}".format,
     plural=wording.plural,
+    references=references,
     relation=wording.relation,
+    signed="{:+z.2f}".format,
+    tone_label=tone_label,
 )
 
 

@@ -2,7 +2,7 @@
 
 import json
 
-_METRICS = {"sum": "sum", "unique_count": "cardinality"}
+_METRICS = {"sum": "sum", "average": "avg", "unique_count": "cardinality"}
 
 
 def query_of(source):

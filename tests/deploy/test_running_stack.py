@@ -5,13 +5,17 @@ import math
 import re
 import secrets
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from deploy.kibana.objects import saved_objects
+from streamer.indexing.indexer import Indexer
+from streamer.settings.index import IndexSettings
 from tests.deploy import kibana_requests
 from tests.programs import ROOT, output_of
+from tests.results import ranked, version, with_news
 from tests.rig.deployment import Deployment
 from tests.rig.process import Worker
 from tests.rig.proxy import FaultyProxy
@@ -95,8 +99,28 @@ def stack(compose, kafka_address, elasticsearch_url, tmp_path_factory):
                 proxy.fault = None
                 deployment.wait_until_drained(timeout=600)
                 _wait_for_scrapes(stack.prometheus, number)
-            deployment.store.refresh()
+            _store_tones_and_events(deployment.store)
             yield stack
+
+
+def _store_tones_and_events(store):
+    """So that the dashboard is checked on each of its fields, whatever the model finds in the samples."""
+    news = {"tone": -0.8, "events": ["legal", "market"], "links": {"ticker": "ACM"}}
+    cast = {"organization:Acme": 0.9, "organization:Borel": 0.8, "person:Ada Okafor": 0.6}
+    article = ranked(
+        "suit",
+        "Ada Okafor sued Acme and Borel.",
+        cast,
+        title="A suit",
+        source="Wire",
+        url="https://wire.example/suit",
+        hours=240,
+    )
+    with closing(Indexer(store, IndexSettings())) as indexer:
+        indexer.index(
+            [version(with_news(article, {"Acme": news, "Borel": news, "Ada Okafor": {"tone": 0.5}}))]
+        )
+    store.refresh()
 
 
 def _wait_for_scrapes(prometheus, n_rounds):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from streamer.cli import options, store_options
-from streamer.cli.output import note, print_json_line, print_table, wants_table
+from streamer.cli.output import note, print_json_line, print_table, show_name, show_tone, wants_table
 
 if TYPE_CHECKING:
     from streamer.stores.search import Hit
@@ -29,6 +29,13 @@ def search(
     main: Annotated[
         bool, typer.Option("--main", "--main-only", help="Only articles about the entity.")
     ] = False,
+    tone: Annotated[
+        Literal["bad", "neutral", "good"] | None,
+        typer.Option(case_sensitive=False, help="Only where the news is this for the entity."),
+    ] = None,
+    event: Annotated[
+        str | None, typer.Option(metavar="TYPE", help="Only where this is reported of it, such as legal.")
+    ] = None,
     source: Annotated[str | None, typer.Option(metavar="NAME", help="Only from this outlet.")] = None,
     story: Annotated[str | None, typer.Option(metavar="ID", help="Only from this story.")] = None,
     since: store_options.Since = None,
@@ -49,6 +56,8 @@ def search(
         order=order,
         type=entity_type,
         main_only=main,
+        tone=tone,
+        event=event and event.lower(),
         source=source,
         story=story,
         since=since,
@@ -62,14 +71,15 @@ def search(
         for hit in found.hits:
             print_json_line(hit)
     elif found.hits:
-        headers = ["Salience", "Entity", "Time (UTC)", "Source", "Title"]
-        print_table(headers, map(_row, found.hits), right=["Salience"])
+        headers = ["Salience", "Entity", "Tone", "Events", "Time (UTC)", "Source", "Title"]
+        print_table(headers, map(_row, found.hits), right=["Salience", "Tone"], optional=["Tone", "Events"])
     if not found.total:
-        store_options.say_nothing_found(entity_type)
+        store_options.say_nothing_found(entity_type, wanted.event)
     elif found.total > len(found.hits):
         note(f"{len(found.hits):,} of {found.total:,} articles. --limit and --offset list others.")
 
 
 def _row(hit: "Hit") -> list[str | None]:
     salience = f"{'★ ' * hit.main}{hit.salience:.2f}" if hit.entity_id else None
-    return [salience, hit.name, store_options.show_time(hit.time), hit.source, hit.title or hit.id]
+    news = [hit.name and show_name(hit.name, hit.links), show_tone(hit.tone), ", ".join(hit.events)]
+    return [salience, *news, store_options.show_time(hit.time), hit.source, hit.title or hit.id]

@@ -20,7 +20,7 @@ def trending(
         typer.Option(
             parser=store_options.parser_of(read_end),
             metavar="TIME",
-            help="The window's end (UTC). A date stands for its end. Default: the newest article's time.",
+            help="The window's end (UTC). A date stands for its end. Default: the newest news.",
         ),
     ] = None,
     window: Annotated[
@@ -40,7 +40,7 @@ def trending(
     config: options.Config = None,
 ) -> None:
     """List the entities that are rising against their own past."""
-    from streamer.cli.output import note, print_json_line, print_table, wants_table
+    from streamer.cli.output import note, print_json_line, print_table, show_tone, wants_table
     from streamer.stores.opening import open_for_reading
     from streamer.views import trends
 
@@ -53,13 +53,22 @@ def trending(
         note(f"The window was {period}. --at and --window choose another.")
     elif wants_table(format):
         print_table(
-            ["Rise", "Entity", "Type", "Stories", "Articles", "Past to now"],
+            ["Rise", "Entity", "Type", "Stories", "Articles", "Tone", "Past to now"],
             [
-                [f"{t.score:.1f}", t.name, t.type, t.stories, t.articles, _draw(t.sparkline)]
+                [
+                    f"{t.score:.1f}",
+                    t.name,
+                    t.type,
+                    t.stories,
+                    t.articles,
+                    show_tone(t.tone),
+                    _draw(t.sparkline),
+                ]
                 for t in found.trends
             ],
             title=period,
-            right=["Rise", "Stories", "Articles"],
+            right=["Rise", "Stories", "Articles", "Tone"],
+            optional=["Tone"],
         )
     else:
         for trend in found.trends:

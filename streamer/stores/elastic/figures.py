@@ -6,14 +6,24 @@ from datetime import UTC, datetime, timedelta
 
 from streamer.stores.elastic.connection import Connection, Json
 from streamer.stores.elastic.search import between, sources, time_range
-from streamer.stores.figures import MOST_SOURCES, Coverage, Figures, Period, StoryFigures, StoryOrder
+from streamer.stores.figures import (
+    MOST_SOURCES,
+    Coverage,
+    Figures,
+    Period,
+    RelationFigures,
+    StoryFigures,
+    StoryOrder,
+)
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _COVERAGE = {
     "stories": {"cardinality": {"field": "story", "precision_threshold": 500}},
     "salience": {"sum": {"field": "salience"}},
+    "tone": {"avg": {"field": "tone"}},
 }
 _SPAN = {"first": {"min": {"field": "time"}}, "last": {"max": {"field": "time"}}}
+_MOST_LABELS = 1000
 _PROMINENT = {"term": {"prominent": True}}
 
 
@@ -73,14 +83,32 @@ class ElasticsearchFigures(Figures):
         counts = _counts(self._buckets("articles", _articles_of(entity_id, period), terms, {}))
         return dict([(id, count) for id, count in counts.items() if id != entity_id][:limit])
 
-    def relations(self, entity_id: str, period: Period, *, limit: int) -> dict[str, int]:
-        filters = [{"term": {"id": entity_id}}, *between(period)]
+    def relations(self, entity_id: str, period: Period, *, limit: int) -> dict[str, RelationFigures]:
+        latest = {"latest": {"top_hits": {"size": 1, "sort": [{"time": "desc"}], "_source": ["article_id"]}}}
         # Documents of format 1 have them in `links`.
-        both = {field: {"terms": {"field": field, "size": 10 * limit}} for field in ("relations", "links")}
+        both = {
+            field: {"terms": {"field": field, "size": 2 * limit}, "aggs": latest}
+            for field in ("links", "relations")
+        }
+        found = self._aggregate("entities", _appearances_of(entity_id, period), both)
         counts: Counter[str] = Counter()
-        for found in self._aggregate("entities", filters, both).values():
-            counts.update({bucket["key"]: bucket["doc_count"] for bucket in found["buckets"]})
-        return dict(sorted(counts.items(), key=lambda entry: (-entry[1], entry[0]))[:limit])
+        articles = {}
+        for bucket in (bucket for field in both for bucket in found[field]["buckets"]):
+            counts[bucket["key"]] += bucket["doc_count"]
+            articles[bucket["key"]] = sources(bucket["latest"])[0]["article_id"]
+        commonest = sorted(counts, key=lambda relation: (-counts[relation], relation))[:limit]
+        return {relation: RelationFigures(counts[relation], articles[relation]) for relation in commonest}
+
+    def tones(self, entity_id: str, period: Period) -> dict[str, int]:
+        return self._count_labels("tone_label", entity_id, period)
+
+    def events(self, entity_id: str, period: Period) -> dict[str, int]:
+        return self._count_labels("events", entity_id, period)
+
+    def newest_times(self, period: Period, *, limit: int) -> list[datetime]:
+        body = {"query": _all(between(period)), "sort": [{"time": "desc"}], "size": limit, "_source": False}
+        hits = self._connection.search(self._aliases["articles"], body)["hits"]["hits"]
+        return [_time({"value": hit["sort"][0]}) for hit in hits]
 
     def story_ids(self, period: Period, *, entity_id: str | None, order: StoryOrder, limit: int) -> list[str]:
         by_size = [{"_count": "desc"}] if order == "size" else []
@@ -108,6 +136,10 @@ class ElasticsearchFigures(Figures):
             for id, found in self._each("articles", "story", story_ids, [], figures).items()
         }
 
+    def _count_labels(self, field: str, entity_id: str, period: Period) -> dict[str, int]:
+        terms = {"field": field, "size": _MOST_LABELS}
+        return _counts(self._buckets("entities", _appearances_of(entity_id, period), terms, {}))
+
     def _aggregate(self, kind: str, filters: list[Json], aggregations: Json) -> Json:
         body = {"size": 0, "track_total_hits": False, "query": _all(filters), "aggs": aggregations}
         return self._connection.search(self._aliases[kind], body)["aggregations"]
@@ -130,6 +162,10 @@ def _all(filters: list[Json]) -> Json:
     return {"bool": {"filter": filters}}
 
 
+def _appearances_of(entity_id: str, period: Period) -> list[Json]:
+    return [{"term": {"id": entity_id}}, *between(period)]
+
+
 def _articles_of(entity_id: str | None, period: Period) -> list[Json]:
     return [*between(period), *([{"term": {"entity_ids": entity_id}}] if entity_id else [])]
 
@@ -140,7 +176,8 @@ def _counts(buckets: Mapping[str, Json]) -> dict[str, int]:
 
 def _coverage(bucket: Json) -> Coverage:
     articles = bucket["doc_count"]
-    return Coverage(articles, bucket["stories"]["value"], bucket["salience"]["value"] / max(articles, 1))
+    salience = bucket["salience"]["value"] / max(articles, 1)
+    return Coverage(articles, bucket["stories"]["value"], salience, bucket["tone"]["value"])
 
 
 def _time(metric: Json) -> datetime:

@@ -22,12 +22,19 @@ def match(connection: Connection, aliases: Mapping[str, str], search: Search) ->
 
 
 def _match_entities(connection: Connection, entities: str, search: Search) -> Matches:
-    filters = [*_article_filters(search), _names_entity(search, id_field="id")]
-    if search.type:
-        filters.append({"term": {"type": search.type}})
-    if search.main_only:
-        filters.append({"term": {"main": True}})
-    by_salience = [{"salience": "desc"}] if search.order == "salience" else []
+    wanted = {
+        "type": search.type,
+        "main": search.main_only,
+        "tone_label": search.tone,
+        "events": search.event,
+    }
+    filters = [
+        *_article_filters(search),
+        *({"term": {name: value}} for name, value in wanted.items() if value),
+    ]
+    if search.words:
+        filters.append(_names_entity(search, id_field="id"))
+    by_salience = [{"salience": "desc"}] if search.is_by_salience else []
     articles = {"cardinality": {"field": "article_key", "precision_threshold": _MOST_EXACT_COUNT}}
     answer = connection.search(
         entities,

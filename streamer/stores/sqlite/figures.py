@@ -4,7 +4,15 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Any
 
-from streamer.stores.figures import MOST_SOURCES, Coverage, Figures, Period, StoryFigures, StoryOrder
+from streamer.stores.figures import (
+    MOST_SOURCES,
+    Coverage,
+    Figures,
+    Period,
+    RelationFigures,
+    StoryFigures,
+    StoryOrder,
+)
 from streamer.stores.sqlite.database import IN_PERIOD, Database, bounds, from_millis, to_list
 
 _NAMES_COMPARED = 200
@@ -61,7 +69,7 @@ class SqliteFigures(Figures):
     ) -> dict[str, list[Coverage]]:
         rows = "INDEXED BY prominent_by_entity WHERE prominent AND" if prominent_only else "WHERE"
         query = f"""
-            SELECT count(*), count(DISTINCT story), coalesce(avg(salience), 0)
+            SELECT count(*), count(DISTINCT story), coalesce(avg(salience), 0), avg(tone)
             FROM appearances {rows} id = :id AND {IN_PERIOD}
         """
         ends = [bounds(period) for period in periods]
@@ -79,13 +87,36 @@ class SqliteFigures(Figures):
         """
         return dict(self._select(query, period, id=entity_id, limit=limit))
 
-    def relations(self, entity_id: str, period: Period, *, limit: int) -> dict[str, int]:
+    def relations(self, entity_id: str, period: Period, *, limit: int) -> dict[str, RelationFigures]:
+        # Beside max(), SQLite takes `article` from the row that has the latest time.
         query = f"""
-            SELECT value, count(*)
-            FROM (SELECT relations FROM {_rows_of(entity_id)} AND relations IS NOT NULL), json_each(relations)
-            GROUP BY value ORDER BY count(*) DESC, value LIMIT :limit
+            SELECT value, n, (SELECT id FROM articles WHERE number = article) FROM (
+                SELECT value, count(*) AS n, article, max(time)
+                FROM (SELECT relations, article, time FROM {_rows_of(entity_id)} AND relations IS NOT NULL),
+                    json_each(relations)
+                GROUP BY value
+            ) ORDER BY n DESC, value LIMIT :limit
         """
-        return dict(self._select(query, period, id=entity_id, limit=limit))
+        rows = self._select(query, period, id=entity_id, limit=limit)
+        return {relation: RelationFigures(*figures) for relation, *figures in rows}
+
+    def tones(self, entity_id: str, period: Period) -> dict[str, int]:
+        query = f"""
+            SELECT tone_label, count(*) FROM {_rows_of(entity_id)} AND tone_label IS NOT NULL
+            GROUP BY tone_label ORDER BY count(*) DESC, tone_label
+        """
+        return dict(self._select(query, period, id=entity_id))
+
+    def events(self, entity_id: str, period: Period) -> dict[str, int]:
+        query = f"""
+            SELECT value, count(*) FROM (SELECT events FROM {_rows_of(entity_id)}), json_each(events)
+            GROUP BY value ORDER BY count(*) DESC, value
+        """
+        return dict(self._select(query, period, id=entity_id))
+
+    def newest_times(self, period: Period, *, limit: int) -> list[datetime]:
+        query = f"SELECT time FROM articles WHERE {IN_PERIOD} ORDER BY time DESC LIMIT :limit"
+        return [from_millis(time) for (time,) in self._select(query, period, limit=limit)]
 
     def story_ids(self, period: Period, *, entity_id: str | None, order: StoryOrder, limit: int) -> list[str]:
         by_size = "count(*) DESC," if order == "size" else ""

@@ -10,12 +10,12 @@ from streamer.stores.sqlite.database import bounds, to_list
 _BEST_MATCHING_ENTITIES = """
     SELECT article, number AS appearance, salience, min(rank)
     FROM appearances INDEXED BY appearances_for_search
-    WHERE number IN (
-        SELECT rowid FROM appearance_names WHERE appearance_names MATCH :phrase
-        UNION ALL SELECT number FROM appearances WHERE id IN (SELECT value FROM json_each(:ids))
-    ) AND (:type IS NULL OR type = :type) AND (main OR NOT :main_only)
-    GROUP BY article
+    WHERE {} GROUP BY article
 """
+_WITH_THE_NAME = """number IN (
+    SELECT rowid FROM appearance_names WHERE appearance_names MATCH :phrase
+    UNION ALL SELECT number FROM appearances WHERE id IN (SELECT value FROM json_each(:ids))
+)"""
 _WITH_ALL_WORDS = "number IN (SELECT rowid FROM article_words WHERE article_words MATCH :all_words)"
 
 
@@ -25,6 +25,13 @@ def match(connection: sqlite3.Connection, search: Search) -> Matches:
         "story = :story": search.story,
         "time >= :since": search.since,
         "time < :until": search.until,
+    }
+    on_entities = {
+        _WITH_THE_NAME: search.words,
+        "type = :type": search.type,
+        "main": search.main_only,
+        "tone_label = :tone": search.tone,
+        "instr(events, json_quote(:event))": search.event,
     }
     kinds = []
     if search.finds_entities:
@@ -39,9 +46,9 @@ def match(connection: sqlite3.Connection, search: Search) -> Matches:
             "instr(entity_kinds, json_quote(:kind))": search.entity_kind,
         }
         kinds.append(f"SELECT number, NULL, NULL, time, key FROM articles WHERE {_all(filters | others)}")
-    order = "salience DESC" if search.order == "salience" else "appearance IS NULL"
+    order = "salience DESC" if search.is_by_salience else "appearance IS NULL"
     query = f"""
-        WITH named AS MATERIALIZED ({_BEST_MATCHING_ENTITIES}),
+        WITH named AS MATERIALIZED ({_BEST_MATCHING_ENTITIES.format(_all(on_entities))}),
             found (article, appearance, salience, time, key) AS MATERIALIZED ({" UNION ALL ".join(kinds)})
         SELECT count(*), NULL FROM found
         UNION ALL
@@ -64,8 +71,9 @@ def _parameters(search: Search) -> dict[str, Any]:
         "ids": to_list(search.entity_ids),
         "phrase": f'"{" ".join(search.words)}"',
         "all_words": " ".join(f'"{word}"' for word in search.words),
-        "type": search.type or None,
-        "main_only": search.main_only,
+        "type": search.type,
+        "tone": search.tone,
+        "event": search.event,
         "kind": search.entity_kind,
         "source": search.source,
         "story": search.story,

@@ -1,9 +1,10 @@
-from datetime import timedelta
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from streamer.views.trends import present, trending
-from tests.results import NOON, in_order, ranked
+from tests.results import NOON, in_order, ranked, version
 
 DAY = timedelta(days=1)
 US, SMALL_FIRM = "place:United States", "organization:Tarn Dairy"
@@ -53,3 +54,33 @@ def test_the_window_widens_where_news_is_sparse(store, index):
 def test_an_empty_store_has_no_trends(store):
     assert trending(store).trends == []
     assert present(store) > NOON
+
+
+def steady(*, until):
+    """An article every 20 minutes for two days."""
+    times = (until - timedelta(minutes=20 * n) for n in range(144))
+    return [report(n, {US: 0.6}, day=0).model_copy(update={"published": at}) for n, at in enumerate(times)]
+
+
+def arriving_now(published):
+    article = report(9000, {SMALL_FIRM: 0.9}, day=0).model_copy(update={"published": published})
+    return replace(version(article, 9000), received=datetime.now(UTC))
+
+
+def test_one_stray_date_does_not_move_an_archive(store, index):
+    index(in_order(steady(until=NOON)))
+    before = trending(store)
+
+    for stray in (NOON + DAY / 2, NOON + 900 * DAY, None):
+        index([arriving_now(stray)])
+        assert trending(store) == before
+
+
+def test_a_live_stream_follows_news_after_a_pause_but_not_a_date_ahead_of_the_clock(store, index):
+    now = datetime.now(UTC).replace(microsecond=0)
+    index(in_order(steady(until=now - DAY)))
+
+    index([arriving_now(now + DAY / 2)])
+    assert present(store) == now - DAY
+    index([arriving_now(now)])
+    assert present(store) == now

@@ -2,7 +2,7 @@
 
 from urllib.parse import urlencode
 
-from tests.results import ranked
+from tests.results import ranked, with_news
 
 MARKUP = "<img src=x onerror=alert(1)>\"'&amp;{{7*7}}</title><script>alert(2)</script>"
 MARKUP_NAME = 'Evil <b onmouseover=alert(3)>"Corp"</b>'
@@ -19,7 +19,9 @@ _FIRE_CAST = {"organization:Brindle Works": 0.9, "person:Ada Okafor|Okafor": 0.6
 def _fire(id, **fields):
     article = ranked(id, _FIRE, _FIRE_CAST, relations=[(2, "leads", 1), (1, "based_in", 3)], **fields)
     entities = [e if e.rank == 1 else e.model_copy(update={"parent": e.rank - 1}) for e in article.entities]
-    return article.model_copy(update={"entities": entities})
+    links = {"ticker": "BRW", "wikipedia": "Brindle Works"}
+    news = {"Brindle Works": {"tone": -0.8, "events": ["incident"], "links": links}}
+    return with_news(article.model_copy(update={"entities": entities}), news)
 
 
 NEWS = [
@@ -55,6 +57,8 @@ NEWS = [
         url="javascript:alert(4)",
     ),
 ]
+_MARKUP_NEWS = {"tone": 0.5, "events": [MARKUP], "links": {"ticker": MARKUP, "wikipedia": MARKUP}}
+NEWS[-1] = with_news(NEWS[-1], {MARKUP_NAME: _MARKUP_NEWS})
 MARKUP_ID = NEWS[-1].entities[0].id
 
 # Every view, with the markup on it.

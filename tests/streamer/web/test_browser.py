@@ -207,3 +207,18 @@ def test_an_outage_of_the_search_server_is_shown_and_outlasted(
         expect(page.get_by_role("heading", level=1)).to_have_text("The store can’t be read")
         proxy.fault = None
         pass_time_until(page, section(page, "Trending"))
+
+
+def test_an_entity_s_bad_news_leads_to_its_articles_and_a_relation_to_its_evidence(page):
+    page.goto("/entity?id=organization:brindle-works")
+    wikipedia = page.get_by_role("link", name="Wikipedia")
+    expect(wikipedia).to_have_attribute("href", "https://en.wikipedia.org/wiki/Brindle_Works")
+    expect(section(page, "Tone and events").get_by_role("listitem")).to_have_text(["Bad news2", "Incident2"])
+
+    page.get_by_role("link", name="Bad news").click()
+    expect(page.locator(".hit .news")).to_contain_text(["bad news incident"] * 2)
+
+    page.go_back()
+    section(page, "Relations").get_by_role("link", name="who leads Brindle Works").first.click()
+    expect(section(page, "Relations")).to_contain_text("Ada Okafor, who leads Brindle Works")
+    expect(page.locator(".tree li").first).to_contain_text("BRW main bad news incident")

@@ -32,3 +32,12 @@ def test_other_text_is_kept_and_marked_as_utf_8():
     title = 'Otávio says "no", 2-1; a=b'
     assert title_of(exported(title)) == title
     assert exported(title).startswith(b"\xef\xbb\xbf")
+
+
+def test_tone_stays_a_number_and_events_and_links_have_columns():
+    about = {"id": "1", "title": "", "url": None, "source": None, "story": "s", "duplicate_of": None}
+    hit = Hit(**about, time=NOON, tone=-0.8, events=["deal", "legal"], links={"ticker": "=ACM"})
+
+    (row,) = csv.DictReader(io.StringIO(to_csv([hit]).decode("utf-8-sig")))
+
+    assert (row["tone"], row["events"], row["ticker"], row["isin"]) == ("-0.8", "deal legal", "'=ACM", "")
