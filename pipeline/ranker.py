@@ -1,6 +1,10 @@
 """The pipeline's public face."""
 
-from collections.abc import Iterable, Mapping
+import logging
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +14,10 @@ from pipeline.identity import Aliases
 from pipeline.models import DEFAULT_MODEL, ModelOptions, load_model
 from pipeline.stages import StageObserver, Stages
 from schemas.article import Article, read_article
+from schemas.errors import DeviceFullError
 from schemas.ranked import RankedArticle
+
+log = logging.getLogger(__name__)
 
 
 class Ranker:
@@ -18,7 +25,7 @@ class Ranker:
 
     Args:
         model: A built-in model's name, or the folder of a trained one.
-        device: `auto` (CUDA where there is one), `cpu`, `cuda` or `cuda:N`.
+        device: `auto` (a GPU where one works, else the CPU), `cpu`, `cuda` or `cuda:N`.
         top: How many entities to list, or `all`. By default every named entity, and the unnamed ones
             among the top ten.
         aliases: Your own merges, tickers and ids, and names to ignore.
@@ -52,6 +59,7 @@ class Ranker:
             self._marker = MainMarker(Path(adapted), parser)
         options = ModelOptions(device=device, threads=threads, encoder=encoder, parser=parser)
         self.model = load_model(model, options, self._stages)
+        self._on_cpu = cache(partial(load_model, model, replace(options, device="cpu"), self._stages))
 
     def rank(self, articles: Iterable[Article | Mapping[str, Any]]) -> list[RankedArticle]:
         """One result for each article, in order."""
@@ -62,7 +70,7 @@ class Ranker:
     ) -> list[tuple[RankedArticle, Analysis]]:
         """Each result beside the model's analysis that it was made from."""
         batch = [item if isinstance(item, Article) else read_article(item) for item in articles]
-        analyses = self.model.analyze(batch) if batch else []
+        analyses = self._analyze(batch) if batch else []
         name = self.model.name
         if self._marker:
             name += "+adapted"
@@ -73,3 +81,13 @@ class Ranker:
                 (assemble(article, analysis, model=name, top=self._top, aliases=self._aliases), analysis)
                 for article, analysis in zip(batch, analyses, strict=True)
             ]
+
+    def _analyze(self, batch: Sequence[Article]) -> list[Analysis]:
+        with suppress(DeviceFullError):
+            return self.model.analyze(batch)
+        if len(batch) > 1:
+            return [analysis for article in batch for analysis in self._analyze([article])]
+        log.warning(
+            "The article %r is too large for the GPU's free memory, so the CPU ranks it.", batch[0].id
+        )
+        return self._on_cpu().analyze(batch)

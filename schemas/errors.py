@@ -16,3 +16,7 @@ class UnusableArticleError(NewsrankError):
 
 class DeviceError(NewsrankError):
     """The device failed. No article is to blame."""
+
+
+class DeviceFullError(DeviceError):
+    """The device's free memory can't hold an article even alone."""

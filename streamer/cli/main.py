@@ -13,7 +13,7 @@ from streamer.cli.output import note
 
 # Status 1 says that some records failed while the others went on.
 COULD_NOT_RUN = 2
-_NEED_UNIX_SIGNALS = ("run", "serve", "worker")
+_NEED_UNIX = ("rank", "run", "serve", "worker")
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -39,7 +39,7 @@ def newsrank(
     ] = False,
 ) -> None:
     """Find, cluster and rank the entities of a news stream."""
-    if sys.platform == "win32" and context.invoked_subcommand in _NEED_UNIX_SIGNALS:
+    if sys.platform == "win32" and context.invoked_subcommand in _NEED_UNIX:
         raise NewsrankError(
             f"`{context.invoked_subcommand}` doesn't run on Windows. Use WSL 2, or the image."
         )

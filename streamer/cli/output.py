@@ -14,7 +14,7 @@ from rich.text import Text
 # Control characters start escape sequences, and the direction overrides reorder what follows them.
 _UNSAFE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 # Valid in JSON, but a terminal obeys the first range and some line splitters break at the others.
-_UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029]")
+_UNSAFE_IN_JSON = [*map(chr, range(0x7F, 0xA0)), "\u2028", "\u2029"]
 
 errors = Console(stderr=True)
 
@@ -39,8 +39,16 @@ def wants_table(chosen: str | None = None) -> bool:
 
 def print_json_line(result: Any) -> None:
     """Writes a model or plain data in UTF-8, whatever the locale, and flushes it for a waiting reader."""
-    line = _UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", to_json(result).decode())
-    sys.stdout.buffer.write(f"{line}\n".encode())
+    print_json_bytes(to_json(result))
+
+
+def print_json_bytes(line: bytes) -> None:
+    """The same for what is JSON already."""
+    text = line.decode()
+    for unsafe in _UNSAFE_IN_JSON:  # Several times quicker than one pattern.
+        if unsafe in text:
+            text = text.replace(unsafe, f"\\u{ord(unsafe):04x}")
+    sys.stdout.buffer.write(f"{text}\n".encode())
     sys.stdout.buffer.flush()
 
 

@@ -5,7 +5,6 @@ import threading
 from collections import Counter
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from schemas.errors import NewsrankError
@@ -18,7 +17,7 @@ from streamer.monitoring.health import Health
 from streamer.monitoring.server import serve
 from streamer.ranking.step import RankStep
 from streamer.settings.index import IndexSettings
-from streamer.settings.ranking import RankingSettings, build_ranker
+from streamer.settings.ranking import RankingSettings
 from streamer.settings.service import ServiceSettings
 from streamer.sources import Inputs
 from streamer.sources.batches import in_batches
@@ -67,9 +66,8 @@ class Run:
         indexer.index([])  # Loads the story window, and lets the webhook catch up.
         if not self.once or "port" in self.service.model_fields_set:
             stack.enter_context(serve(create_site(store, health), self.service))
-        model = partial(build_ranker, self.ranking)
-        ranking = RankStep(model, timeout=self.service.model_timeout, on_progress=step.advance)
-        stack.enter_context(closing(ranking)).check_model()
+        ranking = stack.enter_context(RankStep(self.ranking, self.service, on_progress=step.advance))
+        ranking.start()
         recipe = describe_ranking(self.ranking)
         step.resume()
         service = EmbeddedService(
@@ -79,9 +77,10 @@ class Run:
 
     def _feed(self, service: EmbeddedService, termination: Termination) -> None:
         with progress("Ranking", self.inputs, shown=self.service.log_format == "text") as advance:
-            for batch in in_batches(self.inputs, size=self.service.batch_size, wait=self.service.batch_wait):
+            batches = in_batches(self.inputs, size=self.service.batch_size, wait=self.service.batch_wait)
+            for batch, ahead in service.rank_ahead(batches):
                 with termination.put_off():
-                    service.process(batch)
+                    service.process(batch, ahead)
                 advance(len(batch))
 
 

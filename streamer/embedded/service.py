@@ -4,15 +4,19 @@ import itertools
 import logging
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future
 from datetime import UTC, datetime
+from functools import partial
+from operator import itemgetter
 from typing import TypeVar
 
-from schemas.errors import UnusableArticleError
+from schemas.article import Article
 from schemas.stored import StoredArticle
 from streamer.indexing.indexer import Change, Indexer
 from streamer.monitoring import metrics
 from streamer.monitoring.health import StepHealth
+from streamer.ranking.calls import Failure, Outcome
 from streamer.ranking.step import RankStep
 from streamer.sources import BadRecord, GoodRecord
 from streamer.stores.errors import StoreUnavailableError
@@ -23,6 +27,9 @@ from streamer.stores.sqlite.store import SqliteStore
 log = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
+Records = Sequence[GoodRecord | BadRecord]
+# Waits for the outcomes of the articles that were ranked ahead.
+RankedAhead = Callable[[], dict[Article, Outcome]]
 
 _RETRY_SECONDS = 2
 
@@ -58,7 +65,26 @@ class EmbeddedService:
         self._revisions = itertools.count(self._first_revision)
         self._recipe_since = store.ledger.adopt_recipe(recipe)
 
-    def process(self, records: Sequence[GoodRecord | BadRecord]) -> None:
+    def rank_ahead(self, batches: Iterable[Records]) -> Iterator[tuple[Records, RankedAhead]]:
+        """The arguments for `process`, with the models at work on the batches that follow."""
+
+        def outcomes(articles: list[Article], coming: Future[list[Outcome]]) -> dict[Article, Outcome]:
+            return dict(zip(articles, coming.result(), strict=True))
+
+        paired = ((records, self._likely_due(records)) for records in batches)
+        for (records, articles), coming in self._ranking.stream(paired, itemgetter(1)):
+            yield records, partial(outcomes, articles, coming)
+
+    def _likely_due(self, records: Records) -> list[Article]:
+        """A guess, since earlier batches are still to be stored. `process` decides."""
+        latest = {record.article.id: record for record in records if isinstance(record, GoodRecord)}
+        try:
+            known = {reading[:2] for reading in self._store.ledger.readings(latest)}
+        except StoreUnavailableError:
+            return []
+        return [record.article for record in latest.values() if self._reading(record)[:2] not in known]
+
+    def process(self, records: Records, ahead: RankedAhead = dict) -> None:
         received = datetime.now(UTC)
         self._set_backlog(len(records))
         good = [record for record in records if isinstance(record, GoodRecord)]
@@ -72,7 +98,9 @@ class EmbeddedService:
         finished = {
             id: held[id] for id in latest if id in held and self._is_finished(latest[id], held[id], known)
         }
-        changes = self._rank([record for id, record in latest.items() if id not in finished], received)
+        changes = self._rank(
+            [record for id, record in latest.items() if id not in finished], received, ahead()
+        )
         with metrics.STAGE_SECONDS.labels("index").time():
             alerts = self._patiently(lambda: self._indexer.watch(list(finished.values())))
             outcome = self._patiently(lambda: self._indexer.index(changes))
@@ -105,16 +133,21 @@ class EmbeddedService:
         fingerprint = key_of(record.article.model_dump_json(), str(self._recipe_since))
         return Reading(record.article.id, fingerprint, record.origin)
 
-    def _rank(self, records: Sequence[GoodRecord], received: datetime) -> list[Change]:
+    def _rank(
+        self, records: Sequence[GoodRecord], received: datetime, outcomes: dict[Article, Outcome]
+    ) -> list[Change]:
         changes = []
-        results = self._ranking.rank([record.article for record in records])
-        for record, result in zip(records, results, strict=True):
-            if isinstance(result, UnusableArticleError):
+        missing = [record.article for record in records if record.article not in outcomes]
+        outcomes |= zip(missing, self._ranking.rank(missing), strict=True)
+        for record in records:
+            if isinstance(result := outcomes[record.article], Failure):
                 self._reject(result.code, f"{record.origin}: {result.reason}")
                 continue
             metrics.observe_latency("rank", received)
             revision = next(self._revisions)
-            changes.append(Change(id=result.id, revision=revision, received=received, article=result))
+            changes.append(
+                Change(id=result.id, revision=revision, received=received, article=result.article())
+            )
         return changes
 
     def _patiently(self, call: Callable[[], Result]) -> Result:

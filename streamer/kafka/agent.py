@@ -22,6 +22,8 @@ from streamer.stores.errors import StoreUnavailableError
 
 log = logging.getLogger(__name__)
 
+# The one that is being finished, and enough behind it that no model runs dry.
+_BATCHES_BEGUN = 3
 _LAG_INTERVAL = 1.0
 _LAG_TIMEOUT = 5.0
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 5.0
@@ -37,8 +39,16 @@ class Outputs:
     arrivals: list[datetime] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class Work:
+    """A batch that has been begun. `finish` is called again after `StoreUnavailableError`."""
+
+    finish: Callable[[], Outputs]
+    abandon: Callable[[], object] = lambda: None
+
+
 class Job(Protocol):
-    """What an agent does with its batches. The calls block, and come from one thread."""
+    """What an agent does with its batches. One thread begins them, and another finishes them in order."""
 
     name: str
     topic: str
@@ -49,8 +59,8 @@ class Job(Protocol):
     def stand_down(self) -> None:
         """Another member may take over. If this one gets partitions again, it is given an empty batch."""
 
-    def process(self, messages: Sequence[Incoming]) -> Outputs:
-        """Called again with the same messages after `StoreUnavailableError`."""
+    def begin(self, messages: Sequence[Incoming]) -> Work:
+        """Does what needn't wait for the batches before, and changes nothing that lasts."""
 
 
 class Agent:
@@ -66,7 +76,9 @@ class Agent:
         self._job, self._topics, self._on_failure = job, topics, on_failure
         self._patience = service.shutdown_timeout
         self._thread = ThreadPoolExecutor(1, thread_name_prefix=job.name)
-        self._working = asyncio.Lock()
+        self._room = asyncio.Semaphore(_BATCHES_BEGUN)
+        self._beginning, self._working = asyncio.Lock(), asyncio.Lock()
+        self._tasks: set[asyncio.Task[None]] = set()
         self._delivery: asyncio.Task[None] | None = None
         self._ending_generation: int | None = None
         self._stopping = False
@@ -85,7 +97,7 @@ class Agent:
         )
 
     def start(self) -> None:
-        self._running = self._spawn(self._run())
+        self._spawn(self._run())
 
     async def stop(self) -> None:
         self._stopping = True
@@ -97,24 +109,37 @@ class Agent:
 
     async def _consume(self, batches: AsyncIterator[Batch]) -> None:
         async for batch in batches:
-            await self._handle(batch)
+            await self._begin(batch)
             if self._stopping:
                 await asyncio.Future()  # Reading on would only fill the ledger.
 
-    async def _handle(self, batch: Batch) -> None:
-        async with self._working:
-            if outputs := await self._process(batch):
-                # The next batch is worked on while this one is delivered. Deliveries keep their order.
-                if self._delivery:
-                    await self._delivery
-                self._delivery = self._spawn(self._deliver(batch, outputs))
+    async def _begin(self, batch: Batch) -> None:
+        async with self._beginning:
+            await self._room.acquire()
+            if not self._may_begin(batch):
+                self._room.release()
+                return
+            work = await asyncio.to_thread(self._job.begin, batch.messages)
+            self._spawn(self._handle(batch, work))
 
-    async def _process(self, batch: Batch) -> Outputs | None:
+    async def _handle(self, batch: Batch, work: Work) -> None:
+        async with self._working:  # Gives turns in the order of asking.
+            outputs = await self._finish(batch, work)
+            self._room.release()
+            if not outputs:
+                work.abandon()
+                return
+            # The next batch is worked on while this one is delivered. Deliveries keep their order.
+            if self._delivery:
+                await self._delivery
+            self._delivery = self._spawn(self._deliver(batch, outputs))
+
+    async def _finish(self, batch: Batch, work: Work) -> Outputs | None:
         """`None` gives the batch up. It stays uncommitted, for whoever gets its partitions."""
         loop, job, pause = asyncio.get_running_loop(), self._job, _FIRST_PAUSE
         while self._may_begin(batch):
             try:
-                outputs = await loop.run_in_executor(self._thread, job.process, batch.messages)
+                outputs = await loop.run_in_executor(self._thread, work.finish)
             except StoreUnavailableError as error:
                 metrics.STORE_ERRORS.labels(error.code).inc()
                 job.health.wait_for("store", f"waiting for the store ({error.code})")
@@ -183,7 +208,7 @@ class Agent:
                 log.info("The %s agent %s.", name, f"holds {held} partition(s)" if held else "stands by")
                 self._job.health.resume()
                 if held:
-                    self._taking_over = self._spawn(self._handle(Batch(generation, [])))
+                    self._spawn(self._begin(Batch(generation, [])))
             await asyncio.sleep(_LAG_INTERVAL if group.has_joined else 0.1)
 
     async def _watch_lag(self) -> None:
@@ -207,7 +232,9 @@ class Agent:
             except Exception as error:
                 self._fail(error)
 
-        return asyncio.create_task(guarded())
+        self._tasks.add(task := asyncio.create_task(guarded()))
+        task.add_done_callback(self._tasks.discard)
+        return task
 
     def _fail(self, error: BaseException) -> None:
         self._stopping = True

@@ -1,18 +1,17 @@
 """What the two agents do with a batch of messages."""
 
-import gc
 import logging
 from collections.abc import Sequence
 
-from schemas.article import Article, read_message
 from schemas.errors import NewsrankError, UnusableArticleError
-from schemas.ranked import RankedArticle
+from schemas.rejection import Rejection
 from streamer.indexing.indexer import Change, Indexer, Outcome
-from streamer.kafka.agent import Outputs
+from streamer.kafka.agent import Outputs, Work
 from streamer.kafka.messages import Incoming, reject, revision_headers
 from streamer.kafka.topics import Outgoing, Topics
 from streamer.monitoring import metrics
 from streamer.monitoring.health import StepHealth
+from streamer.ranking.calls import Failure, Message, Result
 from streamer.ranking.step import RankStep
 from streamer.stores.base import Refusal
 
@@ -32,40 +31,30 @@ class RankJob:
     def stand_down(self) -> None:
         """Ranking holds no state."""
 
-    def process(self, messages: Sequence[Incoming]) -> Outputs:
-        outputs = Outputs()
-        read: list[tuple[Incoming, Article | str]] = []
+    def begin(self, messages: Sequence[Incoming]) -> Work:
+        coming = self._step.submit(
+            [Message(each.value, each.key) for each in messages if each.value is not None]
+        )
+        return Work(lambda: self._finish(messages, coming.result()), abandon=coming.cancel)
+
+    def _finish(self, messages: Sequence[Incoming], ranked: Sequence[Result | Failure]) -> Outputs:
+        outputs, remaining = Outputs(), iter(ranked)
         for message in messages:
-            try:
-                read.append((message, _read(message)))
-            except UnusableArticleError as error:
-                outputs.rejections.append(reject(message, error, step="rank"))
-        results = iter(self._step.rank([content for _, content in read if isinstance(content, Article)]))
-        for message, content in read:
-            if isinstance(content, Article):
-                self._add(outputs, message, content.id, next(results))
-            else:
-                self._add(outputs, message, content, None)
+            outcome = _deletion(message) if message.value is None else next(remaining)
+            if isinstance(outcome, Result):
+                result = Outgoing(
+                    self._topics.ranked, outcome.id.encode(), outcome.json, revision_headers(message.revision)
+                )
+                if self._topics.fits(result):
+                    outputs.messages.append(result)
+                    outputs.arrivals += [message.received] if outcome.json else []
+                    continue
+                limit = f"{self._topics.limits[result.topic]:,} bytes that {result.topic} takes"
+                outcome = Failure("too_large", f"its result is over the {limit}", outcome.id)
+            error = UnusableArticleError(outcome.code, outcome.reason)
+            outputs.rejections.append(reject(message, error, step="rank", article_id=outcome.id))
         outputs.counts["ranked"] = len(outputs.arrivals)
         return outputs
-
-    def _add(
-        self,
-        outputs: Outputs,
-        source: Incoming,
-        article_id: str,
-        result: RankedArticle | UnusableArticleError | None,
-    ) -> None:
-        if not isinstance(result, UnusableArticleError):
-            topic, value = self._topics.ranked, result.model_dump_json().encode() if result else None
-            message = Outgoing(topic, article_id.encode(), value, revision_headers(source.revision))
-            if self._topics.fits(message):
-                outputs.messages.append(message)
-                outputs.arrivals += [source.received] if result else []
-                return
-            reason = f"its result is over the {self._topics.limits[topic]:,} bytes that {topic} takes"
-            result = UnusableArticleError("too_large", reason)
-        outputs.rejections.append(reject(source, result, step="rank", article_id=article_id))
 
 
 class IndexJob:
@@ -81,27 +70,23 @@ class IndexJob:
     def stand_down(self) -> None:
         self._indexer.forget()
 
-    def process(self, messages: Sequence[Incoming]) -> Outputs:
-        # A batch's many objects form no cycles, and searching them for some takes a fifth of the time.
-        gc.disable()
-        try:
-            return self._process(messages)
-        finally:
-            gc.enable()
-
-    def _process(self, messages: Sequence[Incoming]) -> Outputs:
-        outputs = Outputs()
+    def begin(self, messages: Sequence[Incoming]) -> Work:
+        """Parses them, while the store is still busy with the batch before."""
         changes: list[Change] = []
+        rejections: list[Rejection] = []
         newest: dict[str, Incoming] = {}
         for message in messages:
             try:
                 changes.append(change := message.change())
             except UnusableArticleError as error:
-                outputs.rejections.append(reject(message, error, step="index"))
+                rejections.append(reject(message, error, step="index"))
             else:
                 newest[change.id] = max(
                     message, newest.get(change.id, message), key=lambda each: each.revision
                 )
+        return Work(lambda: self._finish(changes, dict(newest), Outputs(rejections=list(rejections))))
+
+    def _finish(self, changes: Sequence[Change], newest: dict[str, Incoming], outputs: Outputs) -> Outputs:
         with metrics.STAGE_SECONDS.labels("index").time():
             outcome = self._index(changes)
         if changes:
@@ -137,12 +122,8 @@ class IndexJob:
         return Outcome(**{name: value + getattr(second, name) for name, value in vars(first).items()})
 
 
-def _read(message: Incoming) -> Article | str:
-    """The article, or the id that a tombstone deletes."""
+def _deletion(tombstone: Incoming) -> Result | Failure:
     try:
-        return message.deleted_id() if message.value is None else read_message(message.value)
-    except UnusableArticleError:
-        raise
-    except Exception as error:  # A fault of ours, which would otherwise end every worker that reads it.
-        log.exception("Reading %s raised", message.origin)
-        raise UnusableArticleError("unreadable", f"reading it raised {error!r}") from error
+        return Result(tombstone.deleted_id(), None)
+    except UnusableArticleError as error:
+        return Failure(error.code, error.reason)

@@ -1,13 +1,13 @@
 """A worker's life: set up, run the agents, and end within a known time."""
 
 import asyncio
+import gc
 import logging
 import os
 import signal
 import sys
 from collections.abc import Collection, Sequence
 from contextlib import ExitStack, closing, suppress
-from functools import partial
 from typing import NoReturn
 
 from aiokafka.errors import KafkaError
@@ -24,7 +24,7 @@ from streamer.ranking.step import RankStep
 from streamer.settings.base import Settings
 from streamer.settings.index import IndexSettings
 from streamer.settings.kafka import KafkaSettings
-from streamer.settings.ranking import RankingSettings, build_ranker
+from streamer.settings.ranking import RankingSettings
 from streamer.settings.service import ServiceSettings
 from streamer.settings.store import StoreSettings
 from streamer.stores.opening import open_elasticsearch
@@ -33,6 +33,8 @@ log = logging.getLogger(__name__)
 
 FAILED = 2
 _LEAVE_TIMEOUT = 2.0
+# A batch's many objects form no cycles, and searching them for some would take a fifth of the time.
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 _STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 
 
@@ -56,13 +58,13 @@ def run_worker(steps: Collection[str], settings: Settings) -> NoReturn:
         topics.prepare(topics.articles, topics.ranked, topics.rejected, topics.alerts)
         if "rank" in steps:
             log.info("Loading the model")
-            step = RankStep(
-                partial(build_ranker, ranking),
-                timeout=service.model_timeout,
-                on_progress=healths["rank"].advance,
+            step = resources.enter_context(RankStep(ranking, service, on_progress=healths["rank"].advance))
+            step.start(whole=True)
+            jobs.append(
+                RankJob(step, topics, healths["rank"], batch_size=service.batch_size * step.n_processes)
             )
-            resources.enter_context(step)
-            jobs.append(RankJob(step, topics, healths["rank"], batch_size=service.batch_size))
+        gc.freeze()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         asyncio.run(_run_agents(jobs, kafka, service, topics))
 
 

@@ -1,1 +1,1 @@
-"""The rank step of the worker and of the embedded service."""
+"""The rank step of `rank`, `run` and `worker`."""

@@ -34,7 +34,7 @@ class Deployment:
         self.workers = []
         self._store_settings = StoreSettings(elasticsearch=elasticsearch, prefix=prefix)
         self._settings = {"kafka": kafka, "elasticsearch": elasticsearch, "prefix": prefix, "port": 0}
-        self._settings |= {"kafka_partitions": 4, "kafka_session_timeout": 4}
+        self._settings |= {"kafka_partitions": 4, "kafka_session_timeout": 4, "processes": 2}
         self._resources = ExitStack()
 
     def __enter__(self):

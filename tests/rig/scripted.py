@@ -23,6 +23,8 @@ class ScriptedRanker:
         self._folder = Path(os.environ["SCRIPT"])
         self._seconds_each = float(os.environ.get("SCRIPT_SECONDS", 0))
         self._on_stage = on_stage
+        if (self._folder / "no-more-models").exists():
+            raise MemoryError("no room for another")
 
     def rank(self, articles):
         if (self._folder / "device-error").exists():
@@ -50,6 +52,10 @@ class ScriptedRanker:
             (self._folder / f"held-{os.getppid()}").touch()
             releases = [self._folder / "release", self._folder / f"release-{os.getppid()}"]
             wait_until(lambda: any(file.exists() for file in releases), "the release", timeout=900)
+
+
+def read_deletion(message):
+    return message.value.decode()
 
 
 if __name__ == "__main__":

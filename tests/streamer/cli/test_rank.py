@@ -8,9 +8,8 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from pipeline import Ranker
-from schemas.errors import DeviceError
 from streamer.cli.main import app
+from tests.rig.scripted import CRASH, RAISE
 
 SAMPLES = Path(__file__).parents[3] / "samples" / "articles.jsonl"
 FIRST, SECOND = SAMPLES.read_text(encoding="utf-8").splitlines(keepends=True)[:2]
@@ -46,21 +45,26 @@ def test_the_table_shows_the_title_and_its_entities(rank):
     assert "Tveitane" in result.stdout
 
 
-@pytest.mark.parametrize(("error", "ranked"), [(IndexError("odd"), 1), (DeviceError("gone"), 0)])
-def test_an_article_that_the_model_fails_on_is_lost_alone_but_a_broken_device_ends_it(
-    rank, monkeypatch, error, ranked
-):
-    real = Ranker.rank
+def rank_scripted(folder, *texts):
+    lines = "".join(json.dumps({"id": str(id), "text": text}) + "\n" for id, text in enumerate(texts))
+    command = [sys.executable, "-m", "tests.rig.scripted", "rank", "-", "--processes", "2"]
+    environment = os.environ | {"SCRIPT": str(folder), "NEWSRANK_BATCH_SIZE": "4"}
+    return subprocess.run(command, input=lines, env=environment, capture_output=True, text=True)
 
-    def failing(self, articles):
-        if any(article.id == "sample-01" for article in articles):
-            raise error
-        return real(self, articles)
 
-    monkeypatch.setattr(Ranker, "rank", failing)
-    result = rank(FIRST + SECOND)
-    assert len(result.stdout.splitlines()) == ranked
-    assert "n.jsonl:1: the model raised IndexError" in result.stderr if ranked else result.exception is error
+def test_an_article_that_raises_or_crashes_is_lost_alone_and_the_others_keep_their_order(tmp_path):
+    done = rank_scripted(tmp_path, RAISE, CRASH, *["Ada Okafor spoke."] * 60)
+    assert [json.loads(line)["id"] for line in done.stdout.splitlines()] == [str(id) for id in range(2, 62)]
+    assert "input:1: the model raised ValueError" in done.stderr
+    assert "input:2: the model's process died" in done.stderr
+    assert done.returncode == 1
+
+
+def test_a_broken_device_ends_it(tmp_path):
+    (tmp_path / "device-error").touch()
+    done = rank_scripted(tmp_path, "Ada Okafor spoke.")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert done.stderr == "newsrank: The device failed: it fell off the bus\n"
 
 
 def test_a_live_pipe_is_answered_in_utf8_and_a_closed_one_ends_it_quietly():

@@ -36,12 +36,13 @@ def start(tmp_path):
 
     def start(lines, *flags, **settings):
         (tmp_path / "news.jsonl").write_text("\n".join(lines))
+        settings = {"batch_size": 1, "processes": 2} | settings
         variables = {f"NEWSRANK_{name.upper()}": str(value) for name, value in settings.items()}
         command = [sys.executable, "-m", "tests.rig.scripted", "run", tmp_path / "news.jsonl", *flags]
         started.append(
             Worker(
                 [*command, "--data", tmp_path / "data", "--port", "0"],
-                environment={**os.environ, "SCRIPT": str(tmp_path), "NEWSRANK_BATCH_SIZE": "1", **variables},
+                environment={**os.environ, "SCRIPT": str(tmp_path), **variables},
                 log_file=tmp_path / f"{len(started)}.log",
             )
         )
@@ -58,8 +59,9 @@ def once(start, lines, *flags):
     return service.process.wait(timeout=180), service.log
 
 
-def wait_until_held(service, folder):
+def wait_until_held(service, folder, *, n_before):
     service.wait_for((folder / f"held-{service.pid}").exists, "the model to reach its cue")
+    service.wait_for_metric("newsrank_articles_total", n_before, outcome="indexed")
 
 
 def test_the_samples_are_ranked_by_the_real_model_and_can_be_read_back(tmp_path):
@@ -97,7 +99,7 @@ def test_bad_records_are_reported_while_the_others_are_stored(start, stored):
 def test_after_a_kill_nothing_is_lost_doubled_or_ranked_again(start, stored, tmp_path):
     lines = [report(1), report(2), report(3, HOLD), report(4)]
     first = start(lines)
-    wait_until_held(first, tmp_path)
+    wait_until_held(first, tmp_path, n_before=2)
     assert "Another `newsrank run` is using" in once(start, lines)[1]
     first.kill()
     (tmp_path / "release").touch()
@@ -128,7 +130,7 @@ def test_a_disk_that_takes_no_more_is_waited_for(start, stored, tmp_path):
         resource.prlimit(service.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
 
     service = start([report(1), report(2, HOLD), report(3)])
-    wait_until_held(service, tmp_path)
+    wait_until_held(service, tmp_path, n_before=1)
     limit_files_to(40_000)
     (tmp_path / "release").touch()
 
@@ -143,7 +145,7 @@ def test_a_disk_that_takes_no_more_is_waited_for(start, stored, tmp_path):
 
 def test_sigterm_gives_up_a_batch_that_hangs(start, stored, tmp_path):
     service = start([report(1), report(2, HOLD)], "--once", shutdown_timeout=0.5)
-    wait_until_held(service, tmp_path)
+    wait_until_held(service, tmp_path, n_before=1)
 
     assert service.stop() == 2
     assert "Stopped before the end" in service.log

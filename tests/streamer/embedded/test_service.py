@@ -7,6 +7,7 @@ from schemas.article import Article
 from streamer.embedded.service import EmbeddedService
 from streamer.indexing.indexer import Indexer
 from streamer.monitoring.health import Health
+from streamer.ranking.calls import Result
 from streamer.settings.index import IndexSettings
 from streamer.sources import GoodRecord
 from tests.results import ranked
@@ -21,7 +22,7 @@ def run(sqlite_store):
 
         def rank(articles):
             seen.extend(article.text for article in articles)
-            return [ranked(**dict(article)) for article in articles]
+            return [Result(each.id, ranked(**dict(each)).model_dump_json().encode()) for each in articles]
 
         service = EmbeddedService(
             sqlite_store,

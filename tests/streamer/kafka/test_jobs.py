@@ -37,7 +37,7 @@ def test_an_article_that_makes_the_index_step_raise_is_rejected_alone(index_job,
         "write",
         lambda updates: write(1 / 0 if each.new.id == "c" else each for each in updates),
     )
-    outputs = index_job.process(messages("a", "b", "c", "d", "e"))
+    outputs = index_job.begin(messages("a", "b", "c", "d", "e")).finish()
     (rejection,) = outputs.rejections
     assert (rejection.id, "ZeroDivisionError" in rejection.reason) == ("c", True)
     assert outputs.counts["indexed"] == sqlite_store.count() == 4
@@ -46,11 +46,4 @@ def test_an_article_that_makes_the_index_step_raise_is_rejected_alone(index_job,
 def test_an_index_step_that_raises_on_everything_blames_no_article(index_job, sqlite_store, monkeypatch):
     monkeypatch.setattr(sqlite_store, "write", lambda updates: 1 / 0)
     with pytest.raises(ZeroDivisionError):
-        index_job.process(messages("a", "b"))
-
-
-def test_a_message_that_makes_the_reader_raise_is_rejected(monkeypatch):
-    monkeypatch.setattr(jobs, "read_message", lambda value: 1 / 0)
-    step = jobs.RankStep(build_ranker=None, timeout=1)
-    (rejection,) = jobs.RankJob(step, TOPICS, health=None, batch_size=10).process(messages("a")).rejections
-    assert (rejection.code, "ZeroDivisionError" in rejection.reason) == ("unreadable", True)
+        index_job.begin(messages("a", "b")).finish()
