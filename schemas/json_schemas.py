@@ -5,10 +5,11 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from schemas.alert import Alert
 from schemas.article import Article
 from schemas.ranked import RankedArticle
 from schemas.rejection import Rejection
-from schemas.stored import Alert, StoredArticle
+from schemas.stored import StoredArticle
 
 FOLDER = Path(__file__).parent / "json"
 MODELS: dict[str, type[BaseModel]] = {

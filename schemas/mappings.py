@@ -41,6 +41,8 @@ ARTICLES = _mapping(
     revision={"type": "long"},
     story=_KEYWORD,
     duplicate_of=_KEYWORD,
+    novelty={"type": "float"},
+    new_fact=_CARRIED_OBJECT,
     entity_ids=_KEYWORD,
     entity_names=_KEYWORD,
     entity_kinds=_KEYWORD,
@@ -106,7 +108,22 @@ ALERTS = _mapping(
     time=_DATE,
     raised=_DATE,
     revision={"type": "long"},
+    reason=_KEYWORD,
+    watchlist=_KEYWORD,
+    tone={"type": "float"},
+    events=_KEYWORD,
+    corrected_by=_KEYWORD,
+    delivery=_KEYWORD,
+    # Whether `delivery` is `waiting`. Format 1 has only this.
     unsent={"type": "boolean"},
 )
 
-MAPPINGS = {"articles": ARTICLES, "entities": ENTITIES, "deletions": DELETIONS, "alerts": ALERTS}
+NOTES = _mapping(kind=_KEYWORD, name=_KEYWORD, version={"type": "long"}, content=_CARRIED)
+
+MAPPINGS = {
+    "articles": ARTICLES,
+    "entities": ENTITIES,
+    "deletions": DELETIONS,
+    "alerts": ALERTS,
+    "notes": NOTES,
+}

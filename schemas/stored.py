@@ -4,8 +4,10 @@ from datetime import datetime
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
-from schemas.ranked import RankedArticle
-from schemas.versions import SCHEMA_VERSION, SchemaVersion
+from schemas.ranked import Passage, RankedArticle
+
+# An article this new to its story is a development, and any other a rehash.
+DEVELOPMENT = 0.5
 
 
 class StoredArticle(RankedArticle):
@@ -13,6 +15,13 @@ class StoredArticle(RankedArticle):
 
     story: str = Field(description="The same for all articles on one event.")
     duplicate_of: str | None = Field(description="The id of the article that this one is a copy of.")
+    novelty: float | None = Field(
+        None,
+        ge=0,
+        le=1,
+        description="How new it was to its story: 1 for the first, 0 for a copy, from 0.5 up a development.",
+    )
+    new_fact: Passage | None = Field(None, description="What it adds to an earlier text that it repeats.")
     revision: int = Field(ge=0, description="Of two versions of an article, the higher wins.")
     received: AwareDatetime = Field(description="When the article's first version reached newsrank.")
 
@@ -20,6 +29,11 @@ class StoredArticle(RankedArticle):
     def time(self) -> datetime:
         """Where the article stands on a time line."""
         return self.published or self.received
+
+    @property
+    def is_development(self) -> bool:
+        """A story's first article is one too."""
+        return self.novelty is not None and self.novelty >= DEVELOPMENT
 
 
 class Deletion(BaseModel):
@@ -29,29 +43,6 @@ class Deletion(BaseModel):
 
     id: str
     revision: int
-
-
-class Alert(BaseModel):
-    """A watched entity has come up in a story."""
-
-    model_config = ConfigDict(frozen=True)
-
-    schema_version: SchemaVersion = SCHEMA_VERSION
-    id: str = Field(description="The same whenever this entity and story are alerted on, as after a crash.")
-    watched: str = Field(description="The name as the watchlist has it.")
-    entity_id: str
-    name: str
-    type: str
-    salience: float
-    sentence: str = Field(description="The sentence that best shows the entity's part in the article.")
-    story: str
-    article_id: str
-    revision: int = Field(description="That of the article's version which raised the alert.")
-    title: str
-    url: str | None
-    source: str | None
-    time: AwareDatetime = Field(description="When the article was published, or else received.")
-    raised: AwareDatetime
 
 
 class Appearance(BaseModel):

@@ -55,8 +55,10 @@ Data = Annotated[
     ),
 ]
 Watchlist = Annotated[
-    Path | None,
-    typer.Option("--watchlist", metavar="FILE", help="Names to be alerted about: one on each line, or CSV."),
+    list[Path] | None,
+    typer.Option(
+        "--watchlist", metavar="FILE", help="Names to be alerted about: one a line, or CSV. May be repeated."
+    ),
 ]
 Since = Annotated[
     datetime | None,

@@ -25,6 +25,11 @@ from streamer.web.app import create_site
 
 log = logging.getLogger(__name__)
 
+_UNDELIVERED = (
+    "Some alerts have not been delivered: `newsrank alerts --undelivered` lists them. The next run sends "
+    "those that wait, and `newsrank alerts --send-again` adds those that were refused."
+)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Run:
@@ -50,7 +55,7 @@ class Run:
                     log.info("The inputs are done. Still serving; Ctrl-C stops it.")
                     threading.Event().wait()
                 elif not indexer.finish_posting():
-                    raise NewsrankError("Some alerts have not reached the webhook. The next run sends them.")
+                    raise NewsrankError(_UNDELIVERED)
         except Terminated:
             if self.once:
                 raise NewsrankError("Stopped before the end. The same command goes on from here.") from None

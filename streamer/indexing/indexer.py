@@ -6,12 +6,14 @@ from datetime import datetime, timedelta
 from itertools import tee
 from pathlib import Path
 
+from pipeline.identity.knowledge import Knowledge
+from schemas.alert import Alert
 from schemas.ranked import RankedArticle
-from schemas.stored import Alert, Deletion, StoredArticle
+from schemas.stored import Deletion, StoredArticle
 from streamer.indexing.alerts.alerter import Alerter
 from streamer.indexing.stories.tracker import Tracker
 from streamer.settings.index import IndexSettings
-from streamer.settings.ranking import RankingSettings
+from streamer.sources.alias_file import read_aliases
 from streamer.stores.base import Refusal, Store, Update
 
 
@@ -41,7 +43,8 @@ class Indexer:
 
     Args:
         earlier: In a rebuild, the store that is being replaced. Its articles keep their stories.
-        aliases: The alias file that the articles were ranked with. By default, the one in the settings.
+        aliases: The alias file that the articles were ranked with.
+        alerting: Whether to raise alerts, and to send those that wait.
     """
 
     def __init__(
@@ -51,22 +54,20 @@ class Indexer:
         *,
         earlier: Store | None = None,
         aliases: Path | None = None,
+        alerting: bool = True,
     ) -> None:
         self._store = store
         self._settings = settings
         self._earlier = earlier
         self._tracker: Tracker | None = None
-        self._alerter: Alerter | None = None
-        if settings.watchlist:
-            aliases = aliases or RankingSettings.load().aliases
-            self._alerter = Alerter(
-                store.alerts, settings.watchlist, aliases=aliases, webhook=settings.webhook
-            )
-        self._webhook = self._alerter.webhook if self._alerter else None
+        knowledge = Knowledge(read_aliases(aliases) if aliases else None)
+        self._alerter = Alerter(store, settings, lambda: knowledge) if alerting else None
 
     def index(self, changes: Sequence[Change]) -> Outcome:
         """Durable when it returns. After `StoreUnavailableError`, call it again with the same changes."""
         tracker = self._tracker = self._tracker or self._load_tracker()
+        if self._alerter:
+            self._alerter.prepare()
         latest = {change.id: change for change in sorted(changes, key=lambda change: change.revision)}
         held, deleted = self._store.get(latest), self._store.deletions(latest)
         before = held | self._earlier.get(latest) if self._earlier else held
@@ -85,10 +86,8 @@ class Indexer:
             tracker.forget(article_id)
         written = [update.new for update in updates if update.new.id not in refused_ids]
         stored = [article for article in written if isinstance(article, StoredArticle)]
-        in_batch = {(change.id, change.revision) for change in changes}
-        alerts = (
-            self._alerter.check(stored, replaced=held.values(), in_batch=in_batch) if self._alerter else []
-        )
+        seen_before = {(each.id, each.revision) for each in changes if each.id in held or each.id in deleted}
+        alerts = self._alerter.check(stored, seen_before=seen_before) if self._alerter else []
         return Outcome(
             stored=len(stored),
             deleted=len(written) - len(stored),
@@ -98,24 +97,28 @@ class Indexer:
         )
 
     def watch(self, articles: Sequence[StoredArticle]) -> list[Alert]:
-        """Raises the alerts that stored articles are still due: after a crash, or with a longer watchlist."""
-        return self._alerter.check(articles) if self._alerter else []
+        """Raises the alerts that a crash kept stored articles from."""
+        if not (self._alerter and articles):
+            return []
+        self._alerter.prepare()
+        return self._alerter.check_stored(articles)
 
     def finish_posting(self) -> bool:
-        """Waits for the webhook while it makes progress, and says whether it has had every alert."""
-        return self._webhook.finish() if self._webhook else True
+        """Waits for the destinations while they make progress, and says whether they took every alert."""
+        return self._alerter.dispatch.finish() if self._alerter else True
 
     def forget(self) -> None:
         """For when another indexer may write, or have written, to the store. The next `index` catches up."""
         self._tracker = None
-        if self._webhook:
-            self._webhook.pause()
+        if self._alerter:
+            self._alerter.pause()
 
     def close(self) -> None:
         if self._alerter:
             self._alerter.close()
 
     def _load_tracker(self) -> Tracker:
+        self._store.refresh()
         capacity, span = self._settings.story_capacity, timedelta(days=self._settings.story_days)
         return Tracker(reversed(list(self._store.sketches(capacity))), capacity=capacity, span=span)
 

@@ -28,8 +28,7 @@ class Reindex:
         self, kafka: KafkaSettings, index: IndexSettings, *, on_progress: Callable[[int], None]
     ) -> None:
         self._kafka, self._on_progress = kafka, on_progress
-        # These articles have raised their alerts already.
-        self._index = index.model_copy(update={"watchlist": None, "webhook": None})
+        self._index = index
         self.tally: Counter[str] = Counter()
 
     def run(self, live: ElasticsearchStore, *, force: bool = False) -> int:
@@ -49,7 +48,8 @@ class Reindex:
             return self._catch_up(reader, live)
 
     def _catch_up(self, reader: TopicReader, store: Store, *, earlier: Store | None = None) -> int:
-        with closing(Indexer(store, self._index, earlier=earlier)) as indexer:
+        # These articles have raised their alerts already.
+        with closing(Indexer(store, self._index, earlier=earlier, alerting=False)) as indexer:
             # The second pass takes what arrived during the first.
             for _ in range(2):
                 for batch in reader.batches(self._kafka.index_batch_size):

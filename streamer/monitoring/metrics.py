@@ -29,8 +29,9 @@ FEED_POLLS = Counter("newsrank_feed_polls", "Polls of feeds: changed, unchanged 
 FEEDS_FAILING = Gauge("newsrank_feeds_failing", "Feeds whose last poll failed.")
 ALERTS = Counter("newsrank_alerts", "Alerts raised.")
 WEBHOOK_POSTS = Counter(
-    "newsrank_webhook_posts", "Posts to the webhook: sent, failed or refused.", ["outcome"]
+    "newsrank_webhook_posts", "Messages to destinations: sent, failed or refused.", ["outcome"]
 )
+UNDELIVERED_ALERTS = Gauge("newsrank_undelivered_alerts", "Alerts that wait, or that were refused.")
 WATCHLIST_BROKEN = Gauge("newsrank_watchlist_broken", "1 while an edit of the watchlist can't be read.")
 
 # A series that starts at 0 lets rate() see its first increase.

@@ -1,6 +1,9 @@
 """Stories, watchlists and alerts."""
 
+import os
+import shlex
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from pydantic import Field, SecretStr, field_validator
@@ -20,15 +23,40 @@ class IndexSettings(SettingsGroup):
         le=10_000_000,
         description="How many of the latest articles a new one is compared with. Each takes about 2 kB.",
     )
-    watchlist: Path | None = Field(
-        None, description="A file of names to be alerted about. It is read again when it changes."
+    watchlist: tuple[Path, ...] = Field(
+        (),
+        description="Files of names to be alerted about: a list in TOML, or separated by `:` in a variable.",
     )
-    webhook: SecretStr | None = Field(None, description="A Slack-compatible URL to post each alert to.")
+    webhook: SecretStr | None = Field(
+        None, description="Where alerts go unless their list has a destination: a webhook, or an Apprise URL."
+    )
+    destinations: dict[str, SecretStr] = Field(
+        {},
+        description="Each list's own destination: a table in TOML, or `NAME=URL NAME=URL` in a variable.",
+    )
 
-    @field_validator("webhook")
+    @field_validator("watchlist", mode="before")
     @classmethod
-    def _web_address(cls, address: SecretStr | None) -> SecretStr | None:
-        parts = address and urlsplit(address.get_secret_value())
-        if parts and (parts.scheme not in ("http", "https") or not parts.hostname):
-            raise ValueError("it should be a URL that starts with https:// or http://")
-        return address
+    def _one_or_several(cls, given: Any) -> Any:
+        if isinstance(given, str) and not Path(given).exists():
+            return [path for path in given.split(os.pathsep) if path]
+        return [given] if isinstance(given, str | Path) else given or ()
+
+    @field_validator("destinations", mode="before")
+    @classmethod
+    def _pairs(cls, given: Any) -> Any:
+        if not isinstance(given, str):
+            return given
+        pairs = [entry.partition("=") for entry in shlex.split(given)]
+        if any("://" in name or not address for name, _, address in pairs):
+            raise ValueError("each entry should be a watchlist's name, then = and a URL")
+        return {name: address for name, _, address in pairs}
+
+    @field_validator("webhook", "destinations")
+    @classmethod
+    def _addresses(cls, given: SecretStr | dict[str, SecretStr] | None) -> Any:
+        for secret in given.values() if isinstance(given, dict) else filter(None, [given]):
+            scheme, _, rest = secret.get_secret_value().partition("://")
+            if not rest or (scheme.endswith(("http", "https")) and not urlsplit(f"//{rest}").hostname):
+                raise ValueError("it should be a URL, such as https://… or mailto://…")
+        return given

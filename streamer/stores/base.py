@@ -8,6 +8,7 @@ from typing import Self
 from schemas.stored import Deletion, StoredArticle
 from streamer.stores.alerts import AlertLog
 from streamer.stores.figures import Figures
+from streamer.stores.notes import Notes
 from streamer.stores.search import Hits, Matches, Search, describe_hit
 
 _ARTICLES_AT_ONCE = 200
@@ -38,6 +39,7 @@ class Store(ABC):
 
     alerts: AlertLog
     figures: Figures
+    notes: Notes
 
     def __enter__(self) -> Self:
         return self
@@ -83,6 +85,10 @@ class Store(ABC):
     @abstractmethod
     def sketches(self, limit: int) -> Iterator[tuple[str, bytes]]:
         """The ids and sketches of the articles that aren't copies, highest revision first."""
+
+    def find_ids(self, search: Search) -> list[str]:
+        """The ids of the articles that `search` would give."""
+        return [article_id for article_id, _ in self._match(search).page]
 
     def search(self, search: Search) -> Hits:
         matches = self._match(search)

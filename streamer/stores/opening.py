@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from streamer.settings.base import Settings
 from streamer.settings.store import StoreSettings
 from streamer.stores.base import Store
 from streamer.stores.elastic.connection import Connection
@@ -16,10 +17,16 @@ def open_elasticsearch(settings: StoreSettings) -> ElasticsearchStore:
     return ElasticsearchStore(connection, Indices(connection, settings))
 
 
-def open_for_reading(data: Path | None) -> Store:
+def open_store(settings: Settings, *, create: bool = False) -> Store:
     """The folder given as a flag; else Elasticsearch where it is configured; else the configured folder."""
-    settings = StoreSettings.load(data=data)
-    on_server = data is None and settings.elasticsearch
-    store = open_elasticsearch(settings) if on_server else SqliteStore(settings.data)
+    chosen = settings.get(StoreSettings)
+    on_server = "data" not in settings.flags and chosen.elasticsearch
+    store = open_elasticsearch(chosen) if on_server else SqliteStore(chosen.data)
+    if create:
+        store.prepare()
     store.check()
     return store
+
+
+def open_for_reading(data: Path | None) -> Store:
+    return open_store(Settings(data=data))

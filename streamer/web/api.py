@@ -5,7 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
-from schemas.stored import Alert, StoredArticle
+from schemas.alert import Alert
+from schemas.stored import StoredArticle
 from streamer.stores.search import DEEPEST_HIT, Hits
 from streamer.views.entity import Profile, profile
 from streamer.views.stories import Story, find_stories
@@ -67,7 +68,7 @@ def list_stories(backend: Served, query: Annotated[queries.StoryQuery, Query()])
 
 @router.get("/alerts")
 def list_alerts(backend: Served, query: Annotated[queries.ListQuery, Query()]) -> list[Alert]:
-    """Alerts on watched entities, newest first."""
+    """Alerts on watched entities, the last raised first."""
     return backend.store.alerts.latest(query.period, entity_id=query.entity, limit=query.limit)
 
 

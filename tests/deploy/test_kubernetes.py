@@ -2,7 +2,7 @@ import kubernetes_validate
 import pytest
 import yaml
 
-from streamer.indexing.alerts.watchlist import read_watchlist
+from streamer.indexing.watchlists.reading import read_watchlist
 from streamer.monitoring.health import Health
 from streamer.monitoring.metrics import CONSUMER_LAG
 from streamer.monitoring.server import create_app
@@ -60,8 +60,8 @@ def test_secrets_are_only_referred_to(objects):
 
 
 def test_the_watchlist_is_mounted_where_the_indexer_looks_and_can_be_read(objects, accepted):
-    watchlist, spec = settings_of(objects, "index", accepted)["watchlist"], pod(objects, "index")
+    [watchlist], spec = settings_of(objects, "index", accepted)["watchlist"], pod(objects, "index")
     mounts = {mount["mountPath"]: mount["name"] for mount in spec["containers"][0]["volumeMounts"]}
     [volume] = [each for each in spec["volumes"] if each["name"] == mounts[str(watchlist.parent)]]
     assert watchlist.name in objects["ConfigMap", volume["configMap"]["name"]]["data"]
-    assert read_watchlist(ROOT / "deploy/kubernetes" / watchlist.name, None).size == 0
+    assert read_watchlist(ROOT / "deploy/kubernetes" / watchlist.name).rows == ()

@@ -1,1 +1,1 @@
-"""Watchlists, the alerts that they raise, and the webhook."""
+"""Decides which alerts are due."""

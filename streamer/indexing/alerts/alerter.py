@@ -1,73 +1,109 @@
-"""Raises an alert once for each watched entity and story."""
+"""Raises the alerts that a batch of articles is due."""
 
-from collections.abc import Collection, Iterable, Iterator
-from datetime import UTC, datetime
-from pathlib import Path
+import logging
+from collections.abc import Callable, Collection, Sequence
 
-from pydantic import SecretStr
-
-from schemas.stored import Alert, StoredArticle
-from streamer.indexing.alerts.reloading import WatchlistFile
-from streamer.indexing.alerts.watchlist import Watchlist
-from streamer.indexing.alerts.webhook import Webhook
+from pipeline.identity.knowledge import Knowledge
+from schemas.alert import Alert
+from schemas.stored import StoredArticle
+from streamer.indexing.alerts.rules import History, Match, find_matches
+from streamer.indexing.delivery.dispatch import Dispatch
+from streamer.indexing.watchlists.in_force import WatchlistsInForce
+from streamer.indexing.watchlists.matching import Matcher
 from streamer.monitoring import metrics
-from streamer.sources.alias_file import read_aliases
-from streamer.stores.alerts import AlertLog
-from streamer.stores.appearances import appearances
-from streamer.stores.keys import key_of
+from streamer.settings.index import IndexSettings
+from streamer.stores.base import Store
+
+log = logging.getLogger(__name__)
 
 
 class Alerter:
-    def __init__(
-        self, log: AlertLog, watchlist: Path, *, aliases: Path | None, webhook: SecretStr | None
-    ) -> None:
-        self._log = log
-        self._file = WatchlistFile(watchlist, read_aliases(aliases) if aliases else None)
-        self.webhook = Webhook(webhook, log) if webhook else None
+    def __init__(self, store: Store, settings: IndexSettings, knowledge: Callable[[], Knowledge]) -> None:
+        self._log = store.alerts
+        self._watchlists = WatchlistsInForce(store, settings.watchlist, knowledge)
+        self._matchers: list[Matcher] = []
+        self._unused_destinations: set[str] = set()
+        self.dispatch = Dispatch(store.alerts, settings)
+
+    def prepare(self) -> None:
+        """Takes up the lists as they now are. What is stored by then is a new row's past."""
+        self._matchers = self._watchlists.current()
+        unused = self.dispatch.watchlists - {matcher.watchlist.name for matcher in self._matchers}
+        for name in sorted(unused - self._unused_destinations):
+            log.warning("There is a destination for the watchlist %r, but no such list.", name)
+        self._unused_destinations = unused
 
     def check(
-        self,
-        articles: Iterable[StoredArticle],
-        *,
-        replaced: Iterable[StoredArticle] = (),
-        in_batch: Collection[tuple[str, int]] = (),
+        self, articles: Sequence[StoredArticle], *, seen_before: Collection[tuple[str, int]] = ()
     ) -> list[Alert]:
-        """Stores the articles' new alerts, and gives them.
+        """Stores the new alerts of articles that have just been stored, and gives them.
 
-        It also gives again the alerts that a version `in_batch` (an id and a revision) has raised before,
-        as a crash may have kept them from their topic. That version may by now be `replaced`.
+        Args:
+            seen_before: The ids and revisions, in this batch, of articles that the store already knew. The
+                alerts of those versions are given again, as a crash may have kept them from their topic.
         """
-        watchlist = self._file.current()
-        due: dict[str, Alert] = {}
-        for alert in _alerts(articles, watchlist):
-            due.setdefault(alert.id, alert)
-        raised = self._log.get(due.keys() | {alert.id for alert in _alerts(replaced, watchlist)})
-        new = [alert for alert in due.values() if alert.id not in raised]
-        try:
-            self._log.add(new, unsent=self.webhook is not None)
-        finally:  # An error may come after some were stored.
-            if self.webhook:
-                self.webhook.resume(has_news=bool(new))
-        metrics.ALERTS.inc(len(new))
-        return [alert for alert in raised.values() if (alert.article_id, alert.revision) in in_batch] + new
+        matched = [(article, find_matches(article, self._matchers)) for article in articles]
+        history, new = self._raise(matched, {id for id, _ in seen_before}, lambda *_: False)
+        new_ids = {alert.id for alert in new}
+        again = [
+            alert
+            for alert in history.alerts.values()
+            if (alert.article_id, alert.revision) in seen_before
+            and alert.delivery != "past"
+            and alert.id not in new_ids
+        ]
+        return again + new
+
+    def check_stored(self, articles: Sequence[StoredArticle]) -> list[Alert]:
+        """Raises what a crash left undone. Matches of rows that came after an article are only listed."""
+        matched = [(article, find_matches(article, self._matchers)) for article in articles]
+        ids = {article.id for article in articles}
+        _, new = self._raise(matched, ids, _came_before_its_row)
+        return new
+
+    def pause(self) -> None:
+        self._watchlists.pause()
+        self.dispatch.pause()
 
     def close(self) -> None:
-        self._file.close()
-        if self.webhook:
-            self.webhook.close()
+        self._watchlists.close()
+        self.dispatch.close()
+
+    def _raise(
+        self,
+        matched: Sequence[tuple[StoredArticle, list[Match]]],
+        known_ids: set[str],
+        is_past: Callable[[StoredArticle, Match], bool],
+    ) -> tuple[History, list[Alert]]:
+        stories = {article.story for article, matches in matched if matches}
+        history = History(self._log, stories=stories, article_ids=known_ids)
+        stored_before = set(history.alerts)
+        new: dict[str, Alert] = {}
+        past: list[Alert] = []
+        corrected: dict[str, dict[str, object]] = {}
+        for article, matches in matched:
+            for old, correction in history.corrections(article):
+                corrected[old.id] = {"corrected_by": correction.id}
+                if correction.id not in stored_before:
+                    new[correction.id] = self._addressed(correction, is_wanted=old.delivery != "past")
+            for match in matches:
+                if (alert := history.news(article, match)) and is_past(article, match):
+                    past.append(alert.model_copy(update={"delivery": "past", "raised": article.received}))
+                elif alert:
+                    new[alert.id] = self._addressed(alert)
+        try:
+            self._log.add([*past, *new.values()])
+            self._log.amend(corrected)
+        finally:  # An error may come after some were stored.
+            self.dispatch.resume(has_news=bool(new))
+        raised = [alert for alert in new.values() if alert.delivery != "past"]
+        metrics.ALERTS.inc(len(raised))
+        return history, raised
+
+    def _addressed(self, alert: Alert, *, is_wanted: bool = True) -> Alert:
+        delivery = "waiting" if self.dispatch.serves(alert.watchlist) else None
+        return alert.model_copy(update={"delivery": delivery if is_wanted else "past"})
 
 
-def _alerts(articles: Iterable[StoredArticle], watchlist: Watchlist) -> Iterator[Alert]:
-    for article in articles:
-        for entity in article.entities:
-            if watched := watchlist.match(entity):
-                (appearance,) = appearances(article, [entity])
-                yield Alert(
-                    **appearance.model_dump(include=Alert.model_fields.keys() - {"id"}),
-                    # The model may take a name for a place in one report, and for a firm in the next.
-                    id=key_of(entity.id.removeprefix(f"{entity.type}:"), article.story),
-                    watched=watched.name,
-                    entity_id=entity.id,
-                    revision=article.revision,
-                    raised=datetime.now(UTC),
-                )
+def _came_before_its_row(article: StoredArticle, match: Match) -> bool:
+    return match.row.added is not None and article.received < match.row.added

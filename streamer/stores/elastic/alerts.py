@@ -1,49 +1,95 @@
 """Alerts in Elasticsearch."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from schemas.stored import Alert
-from streamer.stores.alerts import AlertLog
-from streamer.stores.elastic.bulk import action_on, send
+from pydantic_core import to_json
+
+from schemas.alert import Alert
+from streamer.stores.alerts import AlertFilter, AlertLog
+from streamer.stores.elastic.bulk import Action, send
 from streamer.stores.elastic.connection import Connection, Json
-from streamer.stores.elastic.search import between, sources
+from streamer.stores.elastic.search import between, sources, time_range
 from streamer.stores.errors import StoreUnavailableError
-from streamer.stores.figures import Period
 
-# Versions of an alert's document, so that one that was sent is never unsent again.
-_UNSENT, _SETTLED = 1, 2
+_TRIES_ON_CONFLICT = 10
 
 
 class ElasticsearchAlerts(AlertLog):
     def __init__(self, connection: Connection, alias: str) -> None:
         self._connection = connection
         self._alias = alias
+        self._may_hide_writes = False
 
-    def add(self, alerts: Sequence[Alert], *, unsent: bool) -> None:
-        there = self.get([alert.id for alert in alerts])
-        self._write([alert for alert in alerts if alert.id not in there], unsent=unsent)
+    def add(self, alerts: Sequence[Alert]) -> None:
+        self._write([self._action("create", alert.id, _with_unsent(dict(alert))) for alert in alerts])
+
+    def amend(self, changes: Mapping[str, Mapping[str, object]]) -> None:
+        self._write(
+            [
+                self._action(
+                    "update", id, {"doc": _with_unsent(changes[id])}, retry_on_conflict=_TRIES_ON_CONFLICT
+                )
+                for id in self.get(changes)
+            ]
+        )
 
     def get(self, ids: Collection[str]) -> dict[str, Alert]:
-        found = self._connection.fetch(self._alias, ids, list(Alert.model_fields))
-        return {document["id"]: Alert.model_validate(document) for document in found}
+        found = self._connection.fetch(self._alias, ids, [*Alert.model_fields, "unsent"])
+        return {document["id"]: _read(document) for document in found}
 
-    def latest(self, period: Period, *, entity_id: str | None = None, limit: int) -> list[Alert]:
-        filters = [*between(period), *([{"term": {"entity_id": entity_id}}] if entity_id else [])]
-        return self._search(filters, [{"time": "desc"}, "id"], limit)
+    def count(self, wanted: AlertFilter) -> int:
+        return self._search(wanted, size=0, track_total_hits=True)["hits"]["total"]["value"]
 
-    def unsent(self, *, limit: int) -> list[Alert]:
-        self._connection.request("POST", f"/{self._alias}/_refresh")
-        return self._search([{"term": {"unsent": True}}], ["raised", "revision", "id"], limit)
+    def find(
+        self, wanted: AlertFilter, *, limit: int, oldest_first: bool = False, after: Alert | None = None
+    ) -> list[Alert]:
+        way = "asc" if oldest_first else "desc"
+        order = [{"raised": {"order": way}}, {"revision": way}, {"id": way}]
+        page: Json = {}
+        if after:
+            page["search_after"] = [after.raised.isoformat(timespec="milliseconds"), after.revision, after.id]
+        return [_read(found) for found in sources(self._search(wanted, sort=order, size=limit, **page))]
 
-    def mark_sent(self, alert: Alert) -> None:
-        self._write([alert], unsent=False)
+    def _search(self, wanted: AlertFilter, **options: object) -> Json:
+        if self._may_hide_writes:
+            self._refresh()
+        filters = [*between(wanted.published), *(_one_of(*choice) for choice in wanted.choices().items())]
+        if bounds := time_range(wanted.raised, "gte", "lt"):
+            filters.append({"range": {"raised": bounds}})
+        query = {"bool": {"filter": filters, "must_not": _one_of("watchlist", wanted.except_watchlists)}}
+        return self._connection.search(self._alias, {"query": query, **options})
 
-    def _write(self, alerts: Sequence[Alert], *, unsent: bool) -> None:
-        version = _UNSENT if unsent else _SETTLED
-        actions = (action_on(a.id, self._alias, a.id, version, {**dict(a), "unsent": unsent}) for a in alerts)
-        for alert_id, reason in send(self._connection, actions).refused.items():
+    def _action(self, verb: str, alert_id: str, body: Json, **options: object) -> Action:
+        head = {verb: {"_index": self._alias, "_id": alert_id, **options}}
+        return Action(alert_id, b"%b\n%b\n" % (to_json(head), to_json(body)))
+
+    def _write(self, actions: Sequence[Action]) -> None:
+        if not actions:
+            return
+        try:
+            refused = send(self._connection, actions).refused
+        finally:
+            self._may_hide_writes = True
+        self._refresh()
+        for alert_id, reason in refused.items():
             raise StoreUnavailableError("failed", f"can't store the alert {alert_id}: {reason}")
 
-    def _search(self, filters: list[Json], order: list[Json | str], limit: int) -> list[Alert]:
-        body = {"query": {"bool": {"filter": filters}}, "sort": order, "size": limit}
-        return [Alert.model_validate(found) for found in sources(self._connection.search(self._alias, body))]
+    def _refresh(self) -> None:
+        self._connection.request("POST", f"/{self._alias}/_refresh")
+        self._may_hide_writes = False
+
+
+def _one_of(field: str, values: Iterable[str]) -> Json:
+    listed = list(values)
+    terms = {"terms": {field: listed}}
+    if field == "delivery" and "waiting" in listed:
+        return {"bool": {"should": [terms, {"term": {"unsent": True}}]}}
+    return terms
+
+
+def _with_unsent(fields: Mapping[str, object]) -> Json:
+    return {**fields, "unsent": fields["delivery"] == "waiting"} if "delivery" in fields else dict(fields)
+
+
+def _read(document: Json) -> Alert:
+    return Alert.model_validate({**document, "delivery": "waiting"} if document.get("unsent") else document)

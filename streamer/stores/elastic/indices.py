@@ -14,7 +14,7 @@ from streamer.stores.errors import StoreError
 
 log = logging.getLogger(__name__)
 
-# Alerts and deletions are records of what happened, and outlive a rebuild.
+# Alerts, deletions and notes are records of what happened, and outlive a rebuild.
 _REBUILT = ("articles", "entities")
 
 
@@ -36,8 +36,9 @@ class Indices:
                     self._connection.request("PUT", f"/{index}/_mapping", MAPPINGS[kind])
 
     def check(self) -> None:
-        for alias in self.aliases.values():
-            if not self.behind(alias):
+        for kind, alias in self.aliases.items():
+            # Format 1 has no notes.
+            if not self.behind(alias) and kind != "notes":
                 raise StoreError(
                     f"Elasticsearch at {self._connection.address} has no index {alias}: "
                     "`newsrank worker` creates it. Is NEWSRANK_PREFIX right?"

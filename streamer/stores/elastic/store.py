@@ -11,6 +11,7 @@ from streamer.stores.elastic.alerts import ElasticsearchAlerts
 from streamer.stores.elastic.connection import Connection, Json
 from streamer.stores.elastic.figures import ElasticsearchFigures
 from streamer.stores.elastic.indices import Indices
+from streamer.stores.elastic.notes import ElasticsearchNotes
 from streamer.stores.elastic.search import match
 from streamer.stores.elastic.writing import Writer
 from streamer.stores.keys import key_of
@@ -25,6 +26,7 @@ class ElasticsearchStore(Store):
         self._indices = indices
         self._aliases = indices.aliases
         self.alerts = ElasticsearchAlerts(connection, self._aliases["alerts"])
+        self.notes = ElasticsearchNotes(connection, self._aliases["notes"])
         self.figures = ElasticsearchFigures(connection, self._aliases)
 
     def prepare(self) -> None:

@@ -14,3 +14,42 @@ DROP INDEX appearances_by_entity;
 CREATE INDEX appearances_by_entity ON appearances (id, time, story, salience, article, tone, tone_label, events);
 DROP INDEX prominent_by_entity;
 CREATE INDEX prominent_by_entity ON appearances (id, time, type, story, salience, prominent, tone) WHERE prominent;
+
+ALTER TABLE articles ADD COLUMN novelty REAL;
+CREATE INDEX articles_by_key ON articles (key);
+
+-- An alert is its `json`, and the other columns follow from that.
+ALTER TABLE alerts RENAME TO old_alerts;
+CREATE TABLE alerts (
+    id TEXT NOT NULL UNIQUE,
+    time INTEGER NOT NULL,
+    raised INTEGER NOT NULL,
+    json TEXT NOT NULL,
+    entity_id TEXT AS (json_extract(json, '$.entity_id')),
+    article_id TEXT AS (json_extract(json, '$.article_id')),
+    revision INTEGER AS (json_extract(json, '$.revision')),
+    story TEXT AS (json_extract(json, '$.story')),
+    watchlist TEXT AS (json_extract(json, '$.watchlist')),
+    delivery TEXT AS (json_extract(json, '$.delivery'))
+);
+INSERT INTO alerts (id, time, raised, json)
+SELECT
+    id,
+    time,
+    CAST(round((julianday(json_extract(json, '$.raised')) - julianday('1970-01-01')) * 86400000) AS INTEGER),
+    CASE WHEN unsent THEN json_set(json, '$.delivery', 'waiting') ELSE json END
+FROM old_alerts ORDER BY rowid;
+DROP TABLE old_alerts;
+CREATE INDEX alerts_by_raising ON alerts (raised, revision, id, time);
+CREATE INDEX alerts_by_entity ON alerts (entity_id, raised);
+CREATE INDEX alerts_by_article ON alerts (article_id);
+CREATE INDEX alerts_by_story ON alerts (story);
+CREATE INDEX alerts_by_delivery ON alerts (delivery, raised);
+
+CREATE TABLE notes (
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    content TEXT NOT NULL,
+    PRIMARY KEY (kind, name)
+);

@@ -114,14 +114,14 @@ def test_after_a_kill_nothing_is_lost_doubled_or_ranked_again(start, stored, tmp
     assert [article.id for article in stored.export()] == ["1", "2", "3", "4"]
 
 
-def test_a_new_watchlist_alerts_on_stored_articles_and_new_options_rank_them_again(start, stored, tmp_path):
+def test_a_new_watchlist_lists_its_past_matches_and_new_options_rank_them_again(start, stored, tmp_path):
     (tmp_path / "watch.txt").write_text("Ada Okafor")
     once(start, [report(1)])
 
     _, log = once(start, [report(1)], "--watchlist", tmp_path / "watch.txt")
 
-    assert "0 stored, 1 there already. New alerts: 1." in log
-    assert len(stored.alerts.latest(Period(), limit=9)) == 1
+    assert "0 stored, 1 there already." in log
+    assert [alert.delivery for alert in stored.alerts.latest(Period(), limit=9)] == ["past"]
     assert "1 stored." in once(start, [report(1)], "--top", "1")[1]
 
 

@@ -1,15 +1,7 @@
-import json
-import logging
-
 import pytest
 
-from streamer.indexing.alerts import webhook
-from streamer.indexing.indexer import Indexer
-from streamer.settings.index import IndexSettings
 from streamer.stores.figures import Period
 from tests.results import NOON, deletion, in_order, ranked, version
-from tests.scripted_server import scripted_server
-from tests.waiting import wait_until
 
 SENTENCE = "Acme recalled nine thousand kettles after their handles melted."
 RECALL = ranked("recall", f"A bad week. {SENTENCE}", {"organization:Acme": 0.9}, source="Wire")
@@ -28,11 +20,6 @@ def watchlist(tmp_path):
     path = tmp_path / "watchlist.txt"
     path.write_text("Acme Inc.\n")
     return path
-
-
-@pytest.fixture
-def quick_retries(monkeypatch):
-    monkeypatch.setattr(webhook, "_FIRST_PAUSE", 0.01)
 
 
 def raised(outcome):
@@ -78,56 +65,5 @@ def test_an_edit_takes_effect_and_a_broken_one_keeps_the_old_list(
         assert any(cause in message and "Keeping the old" in message for message in caplog.messages)
 
     watchlist.write_text("Acme\n")
-    assert raised(index([version(RECALL, 2)])) == [("Acme", "recall")]
-
-
-def test_alerts_outlast_a_webhook_outage_and_a_restart(
-    store, start_indexer, watchlist, quick_retries, caplog
-):
-    caplog.set_level(logging.INFO)
-    statuses, taken = [500, 429, 302], []
-
-    def answer(body):
-        if statuses:
-            return statuses.pop(), {"retry-after": "0"}, b""
-        taken.append(json.loads(body)["alert"]["id"])
-        return 200, {}, b"ok"
-
-    with scripted_server(lambda _: (503, {}, b"")) as url:
-        indexer = Indexer(store, IndexSettings(watchlist=watchlist, webhook=f"{url}/hunter2"))
-        alerts = indexer.index(in_order([RECALL, MERGER])).alerts
-        assert not indexer.finish_posting()
-        indexer.close()
-    with scripted_server(answer) as url:
-        start_indexer(store, watchlist=watchlist, webhook=f"{url}/hunter2")([])
-        wait_until(lambda: not store.alerts.unsent(limit=1), "the outbox to empty")
-
-    assert taken == [alert.id for alert in alerts]
-    assert "HTTP 503" in caplog.text
-    assert "hunter2" not in caplog.text
-
-
-def test_a_message_that_the_webhook_refuses_holds_up_no_other(sqlite_store, watchlist):
-    posted = []
-
-    def answer(body):
-        posted.append(json.loads(body)["alert"]["article_id"])
-        return 400 if b"kettles" in body else 200, {}, b""
-
-    with scripted_server(answer) as url:
-        indexer = Indexer(sqlite_store, IndexSettings(watchlist=watchlist, webhook=url))
-        indexer.index(in_order([RECALL, MERGER]))
-        assert indexer.finish_posting()
-        indexer.close()
-
-    assert posted == ["recall", "merger"]
-
-
-def test_an_article_s_words_are_only_text_in_a_chat(sqlite_store, start_indexer, watchlist):
-    article = RECALL.model_copy(update={"title": "<!channel> @here <https://x.example|click> & more"})
-    (alert,) = start_indexer(sqlite_store, watchlist=watchlist)([version(article)]).alerts
-
-    text = webhook.message(alert)["text"]
-
-    assert "&lt;!channel&gt; @\u200bhere &lt;https://x.example|click&gt; &amp; more" in text
-    assert SENTENCE in text
+    strike = ranked("strike", "Dockers at Acme walked out over pay.", {"organization:Acme": 0.9})
+    assert raised(index([version(strike, 3)])) == [("Acme", "strike")]

@@ -1,8 +1,10 @@
 import pytest
 
 from pipeline.identity import Alias, Aliases
+from pipeline.identity.knowledge import Knowledge
 from schemas.errors import NewsrankError
-from streamer.indexing.alerts.watchlist import read_watchlist
+from streamer.indexing.watchlists.matching import Matcher
+from streamer.indexing.watchlists.reading import read_watchlist
 from tests.results import ranked
 
 
@@ -17,7 +19,7 @@ def entity(described, salience=0.9, *, kind="name", **fields):
 def read(tmp_path):
     def read(content, aliases=None):
         (tmp_path / "list.csv").write_text(content)
-        return read_watchlist(tmp_path / "list.csv", aliases)
+        return Matcher(read_watchlist(tmp_path / "list.csv"), Knowledge(aliases))
 
     return read
 
@@ -38,6 +40,14 @@ def read(tmp_path):
         ("NET", entity("organization:Safety Net|Net"), False),
         ("Acme", entity("organization:Acme", 0.4), False),
         ("Name;Least salience\nAcme;0,3", entity("organization:Acme", 0.4), True),
+        ("Tarn", entity("place:Tarn Arena|Tarn"), False),
+        ("Acme", entity("organization:Acme", 0.1, tone=-0.9, events=["market"]), True),
+        ("Acme", entity("organization:Acme", 0.1, tone=-0.2, events=["market"]), False),
+        ("name,tone\nAcme,Negative", entity("organization:Acme", tone=-0.5), True),
+        ("name,tone\nAcme,bad", entity("organization:Acme", tone=0.1), False),
+        ("name,events\nAcme,legal or Deal", entity("organization:Acme", tone=0, events=["deal"]), True),
+        ("name,events\nAcme,legal", entity("organization:Acme", tone=0, events=["deal"]), False),
+        ("name,tone,events\nAcme,bad,legal", entity("organization:Acme"), True),
         ("name,min_salience\nAcme,95%", entity("organization:Acme", 0.9), False),
     ],
 )
@@ -64,9 +74,34 @@ def test_a_list_holds_ten_thousand_names(read):
         ("name,salience\nAcme,30", "list.csv:2: '30' is not a salience"),
         ("name,type\n,person", "list.csv:2: the name is missing"),
         ("Acme,organization\nAda,person", "list.csv:1: .* needs a header"),
+        ("Acme\nTarn Dairy, Harlow Cement", "list.csv:2: 'Tarn Dairy, Harlow Cement' seems to be several"),
+        ("name\nPortugal, Spain", "list.csv:2: .* several"),
+        ("Acme, Inc., Tarn", "several"),
+        ("Code;Who\nTRN;Tarn Dairy", "list.csv:1: 'Code;Who' .* header"),
+        ("name,tone\nAcme,grim", "list.csv:2: tone can't be 'grim'; use any of bad, neutral, good"),
+        ("name,events\nAcme,legal lawsuit", "events can't be 'lawsuit'"),
+        ("name,every article\nAcme,often", "every_article can't be 'often'"),
         ("x" * 300, "up to 200 characters"),
     ],
 )
 def test_a_fault_is_named_with_its_line(read, content, cause):
     with pytest.raises(NewsrankError, match=cause):
         read(content)
+
+
+@pytest.mark.parametrize(
+    ("content", "rows"),
+    [
+        ("Symbol,Security\nTRN,Tarn Dairy\nHRC,", [("Tarn Dairy", "TRN"), ("HRC", None)]),
+        (
+            "Acme, Inc.\nIvo Brandt, Jr.\nTarn,",
+            [("Acme, Inc.", None), ("Ivo Brandt, Jr.", None), ("Tarn", None)],
+        ),
+        (
+            '"Quill, Brandt & Daughters"\n1,000 Lakes',
+            [("Quill, Brandt & Daughters", None), ("1,000 Lakes", None)],
+        ),
+    ],
+)
+def test_a_line_with_a_comma_is_read_as_it_was_meant(read, content, rows):
+    assert [(row.name, row.ticker) for row in read(content).watchlist.rows] == rows

@@ -2,7 +2,7 @@
 
 import json
 
-from schemas.stored import Alert
+from schemas.alert import Alert
 from tests.rig.deployment import ROOT
 from tests.rig.traffic import Traffic
 

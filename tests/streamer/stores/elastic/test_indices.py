@@ -34,7 +34,7 @@ def test_a_rebuild_keeps_stories_and_deletions_and_search_answers_throughout(sto
 
     assert list(store.export()) == before
     assert store.search(Search(text="Acme", by="entity")).total == 2
-    assert (len(indices()), len(indices() - old_indices)) == (4, 2)
+    assert (len(indices()), len(indices() - old_indices)) == (5, 2)
 
 
 def test_a_failed_rebuild_leaves_the_old_indices_alone(store, index, indices):
@@ -54,7 +54,7 @@ def test_a_rebuild_clears_away_one_that_was_killed(store, indices):
     with store.rebuilding():
         pass
 
-    assert len(indices()) == 4
+    assert len(indices()) == 5
 
 
 def test_an_index_of_a_newer_format_is_refused(store, search_server, prefix):

@@ -1,0 +1,1 @@
+"""Takes alerts from the store to their destinations."""

@@ -1,0 +1,38 @@
+"""Words as stories compare them: their stems, and how rare they are in English."""
+
+import math
+import re
+
+from wordfreq import get_frequency_dict
+
+from streamer.stores.words import split_words
+
+# On the Zipf scale, log10 of occurrences in a billion words: "after" is 6.1, "merger" 4.0, "dockers" 2.7.
+_COMMONEST, _RAREST, _DIGIT, _NUMBER = 6.2, 3.2, 5.5, 3.8
+_LEAST_TELLING = 0.4
+_ENDING = re.compile(r"(?<=.{4})(?:ing|ed|es|s|e)$")
+# A magnitude of 6.1 or a toll of 1,200 is one word.
+_MARK_IN_NUMBER = re.compile(r"[.,](?<=\d.)(?=\d)")
+
+
+def read_words(text: str) -> list[str]:
+    return split_words(_MARK_IN_NUMBER.sub("", text))
+
+
+def stem(word: str) -> str:
+    return _ENDING.sub("", word)
+
+
+def rarity(word: str) -> float:
+    """From 0 to 3. It is that in English at large, not in the stream, so that it holds from the first
+    article on and a big story doesn't wear out its own key words."""
+    if word[0].isdigit():
+        zipf = _NUMBER if len(word) > 1 else _DIGIT
+    else:
+        zipf = 9 + math.log10(get_frequency_dict("en", "small").get(word, 1e-9))
+    return max(0, _COMMONEST - max(zipf, _RAREST))
+
+
+def telling_words(text: str) -> set[str]:
+    """The stems of those that carry its facts."""
+    return {stem(word) for word in read_words(text) if rarity(word) >= _LEAST_TELLING}

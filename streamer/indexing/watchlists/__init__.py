@@ -1,0 +1,1 @@
+"""Watchlists: reading and editing them, and matching entities against them."""
