@@ -1,4 +1,4 @@
-"""Finds what a publisher prints around a story: datelines, bylines, credits and promotions.
+"""Finds what a publisher prints around a story: datelines, bylines, credits, tickers and promotions.
 
 Names in these stretches are kept out of the ranking. Every repeat is bounded, so the search is linear.
 """
@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 
 from pipeline.text.sentences import Span, split_sentences
+from pipeline.text.tickers import find_tickers
 
 _CAPITALISED = r"[A-ZÀ-Þ][\w.'’&-]{0,30}"
 _PARTICLE = "(?:and|for|in|of|de|van|von|via|the|&)"
@@ -14,6 +15,7 @@ _NAMES = rf"{_CAPITALISED}(?:(?:,? | ?[/|] ?)(?:{_PARTICLE} ){{0,2}}{_CAPITALISE
 _PLACE = rf"{_CAPITALISED}(?:(?:,? |/)(?:{_CAPITALISED}|\d{{1,4}})){{0,7}}"
 _CAPITAL_PLACE = rf"[A-ZÀ-Þ][A-ZÀ-Þ.'’]{{2,30}}(?:[ /-][A-ZÀ-Þ.'’]{{2,30}}){{0,4}}(?:, {_PLACE})?"
 _AGENCY = rf"\({_CAPITALISED}(?:[ /]{_CAPITALISED}){{0,3}}\)"
+_WIRE = r"[A-Z][A-Za-z]{1,15} ?(?:NEWS)?WIRE"
 _LINE_END = r"[ \t]*(?=$|\r)"
 _DASH = r" ?(?:[—–]|--|- )"
 _CREDIT = r"(?:file )?(?:photo(?:graph)?s?|images?|pictures?|illustrations?|videos?|graphics?|credits?)"
@@ -26,9 +28,11 @@ _CREDITED = r"(?:[A-ZÀ-Þ][\w.'’-]{0,30} ){0,3}[A-ZÀ-Þ][\w'’-]{0,30}"
 _LINE_OPENING = re.compile(
     "|".join(
         [
+            rf"{_PLACE}(?:, ?)?(?:{_DASH})? ?(?:/PRNewswire[\w-]{{0,12}}/|\({_WIRE}\)){_DASH}",
             rf"{_PLACE} {_AGENCY}{_DASH}",  # London (Reuters) -
             rf"{_CAPITAL_PLACE} {_AGENCY}",  # NEW YORK (AP)
             rf"{_CAPITAL_PLACE}{_DASH}",  # DES MOINES, Iowa —
+            rf"(?:{_PLACE} )?CNN(?: Business)?{_DASH}",  # New York CNN Business —
             rf"(?:{_PLACE} )?\(CNN\w{{0,10}}\)",  # Atlanta (CNN)The storm
             rf"{_AGENCY}(?:{_DASH})?",  # (Bloomberg) --
             rf"(?:By|BY|Written by|Story by|Analysis by):? {_NAMES}"  # By Jo Lin, city editor
@@ -67,9 +71,21 @@ _WITHIN_SENTENCE = re.compile(
     )
 )
 
+# A wire's slug before a headline, and the outlet or section after a bar.
+_AROUND_HEADLINE = re.compile(
+    r"^(?:(?:UPDATE|WRAPUP|CORRECTED|REFILE|RPT|EXCLUSIVE|BREAKING|BRIEF|FLASH|URGENT|ANALYSIS|FACTBOX|PREVIEW)"
+    r"(?: \d{1,2})? ?[-–—:] ?){1,3}|(?<=[^|]{20}) \| [^|]{1,40}(?:\| [^|]{1,40})?$"
+)
+
+
+def find_title_boilerplate(title: str) -> Iterator[Span]:
+    yield from (match.span() for match in _AROUND_HEADLINE.finditer(title))
+    yield from ((ticker.start, ticker.end) for ticker in find_tickers(title))
+
 
 def find_boilerplate(text: str) -> Iterator[Span]:
     """The stretches of an article's text that aren't its story. They may overlap."""
+    yield from ((ticker.start, ticker.end) for ticker in find_tickers(text))
     for line in re.finditer(r"\S.*", text):
         if opening := _LINE_OPENING.match(text, line.start()):
             yield opening.span()

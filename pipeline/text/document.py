@@ -2,9 +2,9 @@
 
 from functools import cached_property
 
-from pipeline.text.boilerplate import find_boilerplate
+from pipeline.text.boilerplate import find_boilerplate, find_title_boilerplate
 from pipeline.text.sentences import Span, split_sentences
-from schemas.ranked import FieldName, Mention, MentionKind
+from schemas.ranked import FieldName, Mention, MentionKind, Passage
 
 _TITLE_BREAK = "\n\n"
 
@@ -24,6 +24,8 @@ class Document:
     def boilerplate(self) -> bytearray:
         """For each character, whether it belongs to a dateline, byline, credit or the like."""
         mask = bytearray(len(self.text))
+        for start, end in find_title_boilerplate(self.text[: self.body_start - len(_TITLE_BREAK)]):
+            mask[start:end] = b"\1" * (end - start)
         for start, end in find_boilerplate(self.text[self.body_start :]):
             mask[self.body_start + start : self.body_start + end] = b"\1" * (end - start)
         return mask
@@ -33,8 +35,14 @@ class Document:
 
     def mention(self, start: int, end: int, kind: MentionKind) -> Mention:
         """The mention at a stretch that lies within one field."""
-        field: FieldName = "title" if start < self.body_start else "text"
-        origin = self.offset(field, 0)
+        field, origin = self._field_at(start)
         return Mention(
             field=field, start=start - origin, end=end - origin, text=self.text[start:end], kind=kind
         )
+
+    def passage(self, start: int, end: int) -> Passage:
+        field, origin = self._field_at(start)
+        return Passage(field=field, start=start - origin, end=end - origin)
+
+    def _field_at(self, position: int) -> tuple[FieldName, int]:
+        return ("title", 0) if position < self.body_start else ("text", self.body_start)

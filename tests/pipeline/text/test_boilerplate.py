@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline.text.boilerplate import find_boilerplate
+from pipeline.text.boilerplate import find_boilerplate, find_title_boilerplate
 
 STORY = "Ships are back in Lagos."
 
@@ -21,6 +21,9 @@ def story_of(text):
         "DES MOINES, Iowa — ",
         "WASHINGTON -- ",
         "(CNN)",
+        "New York CNN Business — ",
+        "OSLO, March 3, 2026 /PRNewswire/ -- ",
+        "OSLO--(BUSINESS WIRE)--",
         "Atlanta (CNN) ",
         "(Bloomberg) -- ",
         "By Jo Lin and Ravi de Souza\r\n",
@@ -68,6 +71,18 @@ def test_what_stands_after_the_story_is_found(closing):
 )
 def test_a_story_about_the_same_words_is_left_alone(sentence):
     assert list(find_boilerplate(sentence)) == []
+
+
+@pytest.mark.parametrize(
+    ("title", "expected"),
+    [
+        ("RPT-UPDATE 2-Norvik buys a port", ["RPT-UPDATE 2-"]),
+        ("Norvik (NYSE: NRV) buys a port | Coastal Post", [" | Coastal Post", "(NYSE: NRV)"]),
+        ("Opinion | Norvik should buy a port", []),
+    ],
+)
+def test_what_stands_around_a_headline_is_found(title, expected):
+    assert [title[start:end] for start, end in find_title_boilerplate(title)] == expected
 
 
 @settings(derandomize=True)
