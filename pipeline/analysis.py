@@ -2,13 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Literal, Protocol
 
 from schemas.article import Article
 from schemas.ranked import Mention, Passage
 
 if TYPE_CHECKING:
     import numpy as np
+
+# How many entities a result lists. `None` is every named one, and the unnamed ones above the cut.
+Top = int | Literal["all"] | None
+UNNAMED_CUT = 10
 
 
 @dataclass(slots=True)

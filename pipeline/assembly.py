@@ -2,16 +2,12 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Literal
 
-from pipeline.analysis import Analysis, FoundEntity, FoundRelation
+from pipeline.analysis import UNNAMED_CUT, Analysis, FoundEntity, FoundRelation, Top
 from pipeline.identity import Aliases, Identity, identify, split_namesakes
 from schemas.article import Article
 from schemas.ranked import Entity, RankedArticle, Relation
 
-Top = int | Literal["all"] | None
-
-_UNNAMED_CUT = 10
 _DECIMALS = 4
 
 
@@ -68,7 +64,7 @@ def _unresolved(article: Article, entity: FoundEntity) -> Identity | None:
 
 def _is_listed(place: int, is_named: bool, top: Top) -> bool:
     if top is None:
-        return is_named or place < _UNNAMED_CUT
+        return is_named or place < UNNAMED_CUT
     return top == "all" or place < top
 
 

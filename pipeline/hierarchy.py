@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from hdbscan import hdbscan
-from scipy.spatial.distance import cdist
+from scipy.cluster.hierarchy import single
+from scipy.spatial.distance import cdist, pdist
 
 # Equal embeddings would have an infinite density.
 _LEAST_DISTANCE = 0.01
+# The tree is quadratic, so `nearest_parents` builds it of this many entities.
+_IN_TREE = 48
 
 
 @dataclass(frozen=True)
@@ -37,16 +39,34 @@ class Hierarchy:
 
         `owners` gives each point's entity.
         """
-        parents: list[int | None] = [None] * len(salience)
-        leaders = list(owners)
-        for left, right in self.merges[:, :2].astype(int).tolist():
-            upper, lower = sorted(
-                (leaders[left], leaders[right]), key=lambda entity: (-salience[entity], entity)
-            )
-            if upper != lower and parents[lower] is None:
-                parents[lower] = upper
-            leaders.append(upper)
-        return parents
+        return _parents(self.merges, owners, salience)
+
+
+def _parents(merges: np.ndarray, owners: Sequence[int], salience: Sequence[float]) -> list[int | None]:
+    parents: list[int | None] = [None] * len(salience)
+    leaders = list(owners)
+    for left, right in merges[:, :2].astype(int).tolist():
+        upper, lower = leaders[left], leaders[right]
+        if (salience[lower], upper) > (salience[upper], lower):
+            upper, lower = lower, upper
+        if upper != lower and parents[lower] is None:
+            parents[lower] = upper
+        leaders.append(upper)
+    return parents
+
+
+def nearest_parents(vectors: np.ndarray) -> list[int | None]:
+    """`Hierarchy.parents` for one vector an entity, the most salient first.
+
+    With one sample HDBSCAN's tree is single linkage, so its clusters need not be found. Each entity beyond
+    the tree hangs under the nearest one in it.
+    """
+    top, rest = vectors[:_IN_TREE], vectors[_IN_TREE:]
+    if len(top) < 2:
+        return [None] * len(top)
+    parents = _parents(single(pdist(top)), range(len(top)), range(len(top), 0, -1))
+    # Not a matrix product, whose BLAS threads would then spin on the other cores.
+    return parents + cdist(rest, top).argmin(1).tolist() if len(rest) else parents
 
 
 def build_hierarchy(vectors: np.ndarray) -> Hierarchy:
@@ -56,6 +76,8 @@ def build_hierarchy(vectors: np.ndarray) -> Hierarchy:
 
 def cluster_by_distance(distances: np.ndarray, *, selection: Literal["leaf", "eom"]) -> Hierarchy:
     """`selection` takes the tree's smallest clusters, or those that last longest (excess of mass)."""
+    from hdbscan import hdbscan  # It takes a second to import, and the joint model doesn't need it.
+
     n_points = len(distances)
     if n_points < 2:
         return Hierarchy(np.full(n_points, -1), np.ones(n_points), np.empty((0, 4)))

@@ -8,8 +8,8 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from pipeline.analysis import Analysis
-from pipeline.assembly import Top, assemble
+from pipeline.analysis import Analysis, Top
+from pipeline.assembly import assemble
 from pipeline.identity import Aliases
 from pipeline.models import DEFAULT_MODEL, ModelOptions, load_model
 from pipeline.stages import StageObserver, Stages
@@ -57,7 +57,7 @@ class Ranker:
             from pipeline.adaptation.adapted import MainMarker
 
             self._marker = MainMarker(Path(adapted), parser)
-        options = ModelOptions(device=device, threads=threads, encoder=encoder, parser=parser)
+        options = ModelOptions(device=device, threads=threads, encoder=encoder, parser=parser, top=top)
         self.model = load_model(model, options, self._stages)
         self._on_cpu = cache(partial(load_model, model, replace(options, device="cpu"), self._stages))
 

@@ -4,9 +4,24 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from schemas.ranked import FieldName
+from schemas.ranked import FieldName, MentionKind
 
-Label = Literal["salience", "named_salience", "coreference", "names", "relations", "identity", "story"]
+Label = Literal[
+    "salience",
+    "named_salience",
+    "roles",
+    "tone",
+    "events",
+    "coreference",
+    "names",
+    "name_spans",
+    "relations",
+    "identity",
+    "some_links",
+    "story",
+]
+# The type of a stretch that may or may not be a name.
+UNJUDGED = "unjudged"
 
 
 class GoldMention(BaseModel):
@@ -14,12 +29,15 @@ class GoldMention(BaseModel):
     start: int = Field(ge=0)
     end: int
     head: tuple[int, int] | None = Field(None, description="The start and end of its head word.")
+    kind: MentionKind = Field("name", description="Read only where the article has the label `names`.")
 
 
 class GoldEntity(BaseModel):
     type: str | None = None
     salience: float = Field(0, ge=0, le=1)
     main: bool = False
+    tone: Literal[-1, 0, 1] | None = None
+    events: list[str] | None = None
     wikipedia: str | None = None
     mentions: list[GoldMention]
 
@@ -47,8 +65,8 @@ class GoldArticle(BaseModel):
     @model_validator(mode="after")
     def _check_references(self) -> Self:
         for number, entity in enumerate(self.entities):
-            if "names" in self.labels and not entity.type:
-                raise ValueError(f"entity {number} has no type, which the label 'names' calls for")
+            if self.labels & {"names", "name_spans"} and not entity.type:
+                raise ValueError(f"entity {number} has no type, which labels of names call for")
             for mention in entity.mentions:
                 for start, end in filter(None, [(mention.start, mention.end), mention.head]):
                     if not 0 <= start < end <= len(getattr(self, mention.field)):

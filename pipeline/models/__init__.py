@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from pipeline.analysis import Model
+from pipeline.analysis import Model, Top
 from pipeline.stages import Stages
 from schemas.errors import NewsrankError
 
@@ -20,6 +20,7 @@ class ModelOptions:
     threads: int | None = None
     encoder: str | None = None
     parser: str | None = None
+    top: Top = "all"
 
 
 def load_model(model: str | Path, options: ModelOptions, stages: Stages) -> Model:
@@ -35,8 +36,8 @@ def load_model(model: str | Path, options: ModelOptions, stages: Stages) -> Mode
 
     from pipeline.devices import choose_device
     from pipeline.models.joint.model import place_model
-    from pipeline.models.joint.storage import SHIPPED, load_network
+    from pipeline.models.joint.storage import folder_of, load_network
 
     device = choose_device(options.device)
-    network = load_network(SHIPPED if model == "joint" else Path(model))
-    return place_model(network, device, stages, threads=options.threads)
+    network = load_network(folder_of(model))
+    return place_model(network, device, stages, threads=options.threads, top=options.top)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
 
-from pipeline.models.joint.wording import PRONOUNS
+from pipeline.models.joint.spellings import PRONOUNS
 from schemas.gold import GoldArticle, GoldEntity
 from schemas.ranked import Entity
 

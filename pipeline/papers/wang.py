@@ -1,6 +1,5 @@
 """Wang's ablation (tables 7 and 8): one trained model, decoded with and without its global features."""
 
-import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -95,8 +94,10 @@ def measure_articles(
 
 
 def set_threshold(model: JointModel, probability: float) -> None:
-    """Moves the local scores of a freshly loaded model, so that a pair is related from this probability."""
-    model.network.relations.output.bias.data -= math.log(probability / (1 - probability))
+    """Makes a pair related from this probability, in place of the model's own thresholds."""
+    config = model.network.config
+    thresholds = dict.fromkeys(config.relation_types, probability)
+    model.network.config = config.model_copy(update={"relation_thresholds": thresholds})
 
 
 def _arms(model: JointModel) -> Iterator[bool]:

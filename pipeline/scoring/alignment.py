@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from schemas.gold import GoldEntity, GoldMention
+from schemas.gold import GoldArticle, GoldMention
 from schemas.ranked import Mention
 
 # A gold mention: its entity's index, and its own within that entity.
 GoldPlace = tuple[int, int]
+# Sets with these labels list only some of an entity's mentions, so the others don't count against it.
+_PARTIAL_LABELS = frozenset({"named_salience", "roles", "some_links", "tone", "events"})
 
 
 @dataclass(frozen=True)
@@ -24,11 +26,14 @@ class Alignment:
         return [gold if first[gold] == place else None for place, gold in enumerate(self.entities)]
 
 
-def align(found: Sequence[Sequence[Mention]], gold: Sequence[GoldEntity]) -> Alignment:
+def align(found: Sequence[Sequence[Mention]], gold: GoldArticle) -> Alignment:
     """`found` holds each entity's mentions."""
-    places = {(e, m): mention for e, entity in enumerate(gold) for m, mention in enumerate(entity.mentions)}
+    places = {
+        (e, m): mention for e, entity in enumerate(gold.entities) for m, mention in enumerate(entity.mentions)
+    }
     matches = [[_closest(mention, places) for mention in mentions] for mentions in found]
-    return Alignment(matches, [_elect(*each) for each in zip(found, matches, strict=True)])
+    least_share = 0 if gold.labels & _PARTIAL_LABELS else 1 / 4
+    return Alignment(matches, [_elect(*each, least_share) for each in zip(found, matches, strict=True)])
 
 
 def _closest(mention: Mention, places: dict[GoldPlace, GoldMention]) -> GoldPlace | None:
@@ -54,8 +59,10 @@ def _fit(mention: Mention, gold: GoldMention) -> float:
     return overlap if overlap >= least else 0
 
 
-def _elect(mentions: Sequence[Mention], matches: Sequence[GoldPlace | None]) -> int | None:
-    """The gold entity of half the mentions that match, and a quarter of all. Pronouns vote only if alone."""
+def _elect(
+    mentions: Sequence[Mention], matches: Sequence[GoldPlace | None], least_share: float
+) -> int | None:
+    """The gold entity of half the mentions that match, and that share of all. Pronouns vote only if alone."""
     voters = [
         match for mention, match in zip(mentions, matches, strict=True) if mention.kind != "pronoun"
     ] or matches
@@ -63,4 +70,4 @@ def _elect(mentions: Sequence[Mention], matches: Sequence[GoldPlace | None]) -> 
     if not votes:
         return None
     winner = max(votes, key=votes.__getitem__)
-    return winner if votes[winner] >= max(votes.total() / 2, len(voters) / 4) else None
+    return winner if votes[winner] >= max(votes.total() / 2, least_share * len(voters)) else None

@@ -1,26 +1,26 @@
-"""The first phase of training: the encoder, with the heads for mentions, coreference and relations."""
+"""The first phase of training: the encoder, with the heads for mentions, coreference, relations and roles."""
 
 import logging
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import torch
 
 from pipeline.models.joint.network import JointNetwork
-from pipeline.training.augmentation import augment
+from pipeline.models.joint.words import Words
+from pipeline.training.augmentation import Augmenter
 from pipeline.training.examples import Example
 from pipeline.training.losses import joint_losses
 from pipeline.training.options import TrainingOptions
 
 log = logging.getLogger(__name__)
 
-_BATCH_PIECES = 1000
 _WARM_UP = 0.05
 _CHECKPOINT_SECONDS = 120
+_LATER_PHASES = ("salience.", "blend.")
 
 
 def train_extraction(
@@ -30,22 +30,24 @@ def train_extraction(
     checkpoint: Path,
 ) -> Iterator[float]:
     """Trains, yielding the fraction done after each step. Goes on from `checkpoint` if it is there."""
-    batches = _plan_batches(sets, options)
+    if not (batches := _plan_batches(sets, options)):
+        return
     optimizer = _optimizer(network, options)
     first_step = _restore(network, optimizer, checkpoint) if checkpoint.exists() else 0
     device = network.global_weights.device
-    mask_id = network.vocabulary.index("[MASK]")
-    totals: dict[str, list[float]] = defaultdict(list)
+    augmenter = Augmenter(network, [example for examples in sets for example in examples])
+    totals: dict[str, list[torch.Tensor]] = defaultdict(list)
     saved_at = time.monotonic()
     network.train()
     for step in range(first_step, len(batches)):
         # Seeded by the step, so that a resumed run draws what an unbroken one would.
         random = np.random.default_rng([options.seed, step])
         torch.manual_seed(int(random.integers(2**63)))
-        batch = [replace(each, words=augment(each.words, random, mask_id=mask_id)) for each in batches[step]]
+        batch = batches[step]
+        words = augmenter.vary(batch, Words.join([example.words for example in batch]), random)
         with torch.autocast(device.type, torch.bfloat16, enabled=options.bfloat16):
-            losses = joint_losses(network, batch)
-        (torch.stack(list(losses.values())).sum() / _BATCH_PIECES).backward()
+            losses = joint_losses(network, batch, words)
+        (torch.stack(list(losses.values())).sum() / options.batch_pieces).backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         done = (step + 1) / len(batches)
         for group in optimizer.param_groups:
@@ -54,10 +56,12 @@ def train_extraction(
         optimizer.zero_grad()
 
         for task, loss in losses.items():
-            totals[task].append(loss.item())
+            totals[task].append(loss.detach())
         if time.monotonic() - saved_at > _CHECKPOINT_SECONDS or done == 1:
             _save(network, optimizer, step + 1, checkpoint)
-            means = ", ".join(f"{task} {np.mean(values):.1f}" for task, values in sorted(totals.items()))
+            means = ", ".join(
+                f"{task} {torch.stack(values).mean():.1f}" for task, values in sorted(totals.items())
+            )
             log.info("Step %d of %d. Mean losses: %s", step + 1, len(batches), means)
             saved_at = time.monotonic()
             totals.clear()
@@ -78,9 +82,9 @@ def _plan_batches(sets: Sequence[Sequence[Example]], options: TrainingOptions) -
             placed += zip(places, (examples[index] for index in order), strict=True)
 
     batches: list[list[Example]] = []
-    n_pieces = _BATCH_PIECES
+    n_pieces = options.batch_pieces
     for _, example in sorted(placed, key=lambda pair: pair[0]):
-        if n_pieces >= _BATCH_PIECES:
+        if n_pieces >= options.batch_pieces:
             batches.append([])
             n_pieces = 0
         batches[-1].append(example)
@@ -91,7 +95,7 @@ def _plan_batches(sets: Sequence[Sequence[Example]], options: TrainingOptions) -
 def _optimizer(network: JointNetwork, options: TrainingOptions) -> torch.optim.Optimizer:
     groups: dict[tuple[float, float], list[torch.Tensor]] = defaultdict(list)
     for name, parameter in network.named_parameters():
-        if parameter.requires_grad and not name.startswith("salience."):
+        if parameter.requires_grad and not name.startswith(_LATER_PHASES):
             is_pretrained = name.startswith("encoder.") and not name.startswith(
                 ("encoder.cases", "encoder.gaps")
             )
@@ -105,7 +109,9 @@ def _optimizer(network: JointNetwork, options: TrainingOptions) -> torch.optim.O
 
 def _save(network: JointNetwork, optimizer: torch.optim.Optimizer, step: int, checkpoint: Path) -> None:
     partial = checkpoint.with_suffix(".partial")
-    weights = {name: each for name, each in network.state_dict().items() if not name.startswith("salience.")}
+    weights = {
+        name: each for name, each in network.state_dict().items() if not name.startswith(_LATER_PHASES)
+    }
     torch.save({"step": step, "network": weights, "optimizer": optimizer.state_dict()}, partial)
     partial.replace(checkpoint)
 

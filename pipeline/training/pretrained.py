@@ -7,7 +7,8 @@ from torch import Tensor
 
 from pipeline.encoders import load_encoder
 from pipeline.models.joint.config import EncoderConfig
-from pipeline.models.joint.words import Case, Gap
+from pipeline.models.joint.spellings import Case
+from pipeline.models.joint.words import Gap
 from schemas.errors import NewsrankError
 
 _LAYER_NAMES = {

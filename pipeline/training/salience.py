@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from pipeline.models.joint.network import JointNetwork
+from pipeline.models.joint.config import JointConfig
 from pipeline.models.joint.salience import HeadlinePredictor, SalienceScorer
 from pipeline.training.salience_examples import GoldExample, WeakExample, join_evidence
 
@@ -17,25 +17,27 @@ Item = TypeVar("Item")
 _BATCH_ARTICLES = 16
 _WEAK_EPOCHS = 4
 _GOLD_EPOCHS = 24
+_MOST_GOLD_STEPS = 3000
 _RANKING_WEIGHT = 0.3
 # An article of the first set of each kind outweighs those of later sets. By whether it judges every entity.
 _WEIGHTS = {True: 4.0, False: 7.0}
+# A set with more articles than this weighs no more, so that it leaves the others their say.
+_FULL_SET = 400
 _COMPONENT_SPREAD = 0.3
 _CALIBRATION_STEPS = 200
 
 
 def fit_salience(
-    network: JointNetwork, weak: Sequence[WeakExample], sets: Sequence[Sequence[GoldExample]]
-) -> None:
-    scorer = network.salience = SalienceScorer(network.config).eval()
+    config: JointConfig, weak: Sequence[WeakExample], sets: Sequence[Sequence[GoldExample]]
+) -> SalienceScorer:
+    scorer = SalienceScorer(config).eval()
     if weak:
         _train_predictor(scorer.predictor, weak)
     if sets:
         _fit_components(scorer, [example for examples in sets for example in examples])
         _train_committee(scorer, sets)
         _calibrate(scorer.eval(), sets)
-        threshold = _choose_main_salience(scorer, sets)
-        network.config = network.config.model_copy(update={"main_salience": threshold})
+    return scorer.requires_grad_(False)
 
 
 def _train_predictor(predictor: HeadlinePredictor, examples: Sequence[WeakExample]) -> None:
@@ -64,6 +66,7 @@ def _train_committee(scorer: SalienceScorer, sets: Sequence[Sequence[GoldExample
     """
     kinds = [examples[0].lists_concepts for examples in sets]
     weights = torch.tensor([_WEIGHTS[kind] if kinds.index(kind) == n else 1 for n, kind in enumerate(kinds)])
+    weights = weights * torch.tensor([min(1, _FULL_SET / len(examples)) for examples in sets])
     is_rescaled = torch.arange(len(sets))[:, None] != (kinds.index(True) if any(kinds) else 0)
     scales = nn.Parameter(torch.zeros(len(sets), 2))
     lessons = [
@@ -73,7 +76,8 @@ def _train_committee(scorer: SalienceScorer, sets: Sequence[Sequence[GoldExample
     committee = scorer.committee.train()
     optimizer = torch.optim.AdamW(committee.parameters(), lr=4e-3, weight_decay=0.3, fused=True)
     optimizer.add_param_group({"params": [scales], "lr": 3e-2, "weight_decay": 0})
-    for batch in _steps(lessons, optimizer, epochs=_GOLD_EPOCHS):
+    epochs = min(_GOLD_EPOCHS, _MOST_GOLD_STEPS * _BATCH_ARTICLES // len(lessons) + 1)
+    for batch in _steps(lessons, optimizer, epochs=epochs):
         articles = torch.repeat_interleave(torch.tensor([len(lesson.inputs) for lesson in batch]))
         sources = torch.tensor([lesson.source for lesson in batch])[articles]
         stretch, shift = (scales * is_rescaled)[sources].chunk(2, 1)
@@ -121,23 +125,6 @@ def _calibrate(scorer: SalienceScorer, sets: Sequence[Sequence[GoldExample]]) ->
         optimizer.zero_grad()
         functional.binary_cross_entropy_with_logits(scorer.calibrate(logits), targets).backward()
         optimizer.step()
-
-
-@torch.no_grad()
-def _choose_main_salience(scorer: SalienceScorer, sets: Sequence[Sequence[GoldExample]]) -> float:
-    """The one with the best F1 of `main`, on the first set that judges only names, where there is one.
-
-    A set that judges every entity calls a dozen of them main.
-    """
-    examples = next((each for each in sets if not each[0].lists_concepts), sets[0])
-    known = ~torch.cat([example.targets for example in examples]).isnan()
-    scores = scorer(join_evidence([example.evidence for example in examples]))
-    salience, order = scores[known].sort(descending=True)
-    hits = torch.cat([example.main for example in examples])[known][order].cumsum(0)
-    f1 = 2 * hits / (torch.arange(1, len(hits) + 1) + sum(example.n_main for example in examples))
-    # The middle of the plateau is steadier than its peak. The cut falls between two entities.
-    place = int(torch.nonzero(f1 >= f1.max() - 0.01).median())
-    return round(float(salience[place : place + 2].mean()), 3)
 
 
 def _steps(items: Sequence[Item], optimizer: torch.optim.Optimizer, *, epochs: int) -> Iterator[list[Item]]:

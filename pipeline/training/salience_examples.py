@@ -1,23 +1,22 @@
 """Salience labels, gold and weak, for the entities that the trained network itself finds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from pipeline.models.joint.arrays import origins
-from pipeline.models.joint.entities import group_mentions
+from pipeline.models.joint.arrays import origins, within
 from pipeline.models.joint.evidence import gather_evidence
+from pipeline.models.joint.extraction import Extraction
 from pipeline.models.joint.mentions import NAME, PRONOUN
 from pipeline.models.joint.network import JointNetwork
-from pipeline.models.joint.reading import Encode, Reading, read_entities
+from pipeline.models.joint.prominence import measure_prominence
 from pipeline.models.joint.salience import Evidence
-from pipeline.models.joint.wording import Wording, stem
-from pipeline.scoring.alignment import align
-from pipeline.stages import Stages
 from pipeline.text.document import Document
+from pipeline.training.batches import FrozenModel
+from pipeline.training.judged import entity_slices, judge
 from schemas.gold import GoldArticle
 
 # A headline draws on an article's opening, so reading further adds cost and little else.
@@ -37,54 +36,32 @@ class GoldExample:
     """
     Attributes:
         targets: Each entity's salience. NaN is unknown.
-        main: Which entities are main.
-        n_main: How many the gold has, found or not.
         lists_concepts: Whether the gold judges every entity, or only those that have names or links.
     """
 
     evidence: Evidence
     targets: Tensor
-    main: Tensor
-    n_main: int
     lists_concepts: bool
 
 
-def weak_example(article: GoldArticle, network: JointNetwork, encode: Encode) -> WeakExample | None:
-    summaries = (article.title, article.highlights)
-    document = Document("", article.text[:_WEAK_CHARACTERS])
-    if not any(summaries) or not (reading := _read(document, network, encode)):
-        return None
-    [mentions], [wordings], [clusters] = reading.mentions, reading.wordings, reading.clusters
-    targets = np.full((len(clusters), len(summaries)), np.nan, dtype=np.float32)
-    for task, summary in enumerate(summaries):
-        if summary:
-            keys = network.cutter.cut(Document(summary.replace(".", ""), "")).keys
-            stems = {stem(key) for key in keys}
-            named = [_reaches(*each, stems) for each in zip(wordings, mentions.kinds.tolist(), strict=True)]
-            targets[:, task] = np.bincount(clusters.owners, named) > 0
-    return WeakExample(_evidence(network, reading), torch.from_numpy(targets))
+def weak_examples(articles: Sequence[GoldArticle], model: FrozenModel) -> Iterator[WeakExample]:
+    summarised = [article for article in articles if article.title or article.highlights]
+    for batch, found in model.read(summarised, "Reading headlines", _opening):
+        tasks = ([article.title for article in batch], [article.highlights for article in batch])
+        targets = torch.from_numpy(
+            np.column_stack([_are_named(model.network, found, each) for each in tasks])
+        )
+        for evidence, rows in zip(_evidence(model.network, found), entity_slices(found), strict=True):
+            if len(evidence.body):
+                yield WeakExample(evidence, targets[rows].float())
 
 
-def gold_example(article: GoldArticle, network: JointNetwork, encode: Encode) -> GoldExample | None:
-    if not (reading := _read(Document(article.title, article.text), network, encode)):
-        return None
-    [words], [mentions], [clusters] = reading.words, reading.mentions, reading.clusters
-    found = group_mentions(words, mentions, clusters)
-    matches = align(found, article.entities).entities
-    lists_concepts = "salience" in article.labels
-    targets = np.where((clusters.types >= 0) | lists_concepts, 0, np.nan).astype(np.float32)
-    main = np.zeros(len(found), dtype=bool)
-    credited = set()
-    # Where one gold entity was found in pieces, the largest piece stands for it.
-    for entity in sorted(range(len(found)), key=lambda entity: -len(found[entity])):
-        if (match := matches[entity]) is not None:
-            gold = article.entities[match]
-            targets[entity], main[entity] = (0, False) if match in credited else (gold.salience, gold.main)
-            credited.add(match)
-    n_main = sum(entity.main for entity in article.entities)
-    return GoldExample(
-        _evidence(network, reading), torch.from_numpy(targets), torch.from_numpy(main), n_main, lists_concepts
-    )
+def gold_examples(articles: Sequence[GoldArticle], model: FrozenModel) -> Iterator[GoldExample]:
+    for batch, found in model.read(articles, "Reading labels of salience"):
+        for evidence, judged in zip(_evidence(model.network, found), judge(batch, found), strict=True):
+            if judged.is_known.any():
+                targets = torch.from_numpy(np.where(judged.is_known, judged.salience, np.float32("nan")))
+                yield GoldExample(evidence, targets, "salience" in judged.article.labels)
 
 
 def join_evidence(parts: Sequence[Evidence]) -> Evidence:
@@ -99,24 +76,38 @@ def join_evidence(parts: Sequence[Evidence]) -> Evidence:
     return Evidence(*(each.float() if each.is_floating_point() else each for each in columns))
 
 
-@torch.no_grad()
-def _read(document: Document, network: JointNetwork, encode: Encode) -> Reading | None:
-    words = network.cutter.cut(document)
-    reading = read_entities(network, encode, [words], Stages()) if len(words) else None
-    return reading if reading and len(reading.vectors) else None
+def _opening(article: GoldArticle) -> Document:
+    return Document("", article.text[:_WEAK_CHARACTERS])
 
 
 @torch.no_grad()
-def _evidence(network: JointNetwork, reading: Reading) -> Evidence:
-    """In half precision, because thousands are kept."""
-    evidence, _ = gather_evidence(network, reading)
-    return Evidence(*((each.half() if each.is_floating_point() else each).cpu() for each in evidence))
+def _evidence(network: JointNetwork, found: Extraction) -> Iterator[Evidence]:
+    """Each article's. In half precision, because thousands are kept."""
+    prominence = measure_prominence(found.words, found.mentions, found.forms, found.clusters)
+    evidence, _ = gather_evidence(network, found, prominence)
+    whole = Evidence(*((each.half() if each.is_floating_point() else each).cpu() for each in evidence))
+    sentences = np.append(found.words.sentences, len(whole.sentences))[found.words.bounds].tolist()
+    mentions = np.searchsorted(whole.places.numpy(), sentences).tolist()
+    for article, rows in enumerate(entity_slices(found)):
+        own = slice(mentions[article], mentions[article + 1])
+        yield Evidence(
+            body=whole.body[rows],
+            title=whole.title[rows],
+            mentions=whole.mentions[own],
+            sentences=whole.sentences[sentences[article] : sentences[article + 1]],
+            owners=whole.owners[own] - rows.start,
+            places=whole.places[own] - sentences[article],
+        )
 
 
-def _reaches(wording: Wording, kind: int, stems: set[str]) -> bool:
-    if kind == PRONOUN:
-        return False
-    hits = [stem(word) in stems for word in wording.words]
-    if kind != NAME:
-        return hits[-1]
-    return 2 * sum(hits) >= len(hits) or (len(wording.initials) > 1 and wording.initials in stems)
+def _are_named(network: JointNetwork, found: Extraction, summaries: Sequence[str]) -> np.ndarray:
+    """For each entity, whether its article's summary names it, or NaN where there is none."""
+    # The last mark gives an empty summary a word.
+    said = network.cutter.cut([Document(summary.replace(".", ""), ".") for summary in summaries])
+    stems, forms, kinds = within(said.articles, said.spellings["stem"]), found.forms, found.mentions.kinds
+    hits = np.isin(within(found.words.articles[forms.words], forms.stems), stems).astype(np.int64)
+    by_initials = np.isin(within(found.words.articles[found.mentions.lasts], forms.initials), stems)
+    by_name = (2 * forms.sum(hits) >= forms.lengths) | (by_initials & (forms.initials != 0))
+    is_named = np.where(kinds == NAME, by_name, forms.last(hits)) * (kinds != PRONOUN)
+    has_summary = np.array([bool(summary) for summary in summaries])[found.clusters.articles]
+    return np.where(has_summary, np.bincount(found.clusters.owners, is_named) > 0, np.nan)

@@ -1,6 +1,6 @@
 """Index arithmetic for batches that lie end to end in one array."""
 
-from collections.abc import Iterable, Sized
+from collections.abc import Iterable, Sequence, Sized
 
 import numpy as np
 import torch
@@ -10,6 +10,50 @@ from torch import Tensor
 def origins(parts: Iterable[Sized]) -> np.ndarray:
     """Where each part starts once they are joined, and last their total length."""
     return np.cumsum([0, *map(len, parts)])
+
+
+def join_shifted(parts: Sequence[np.ndarray], sizes: Iterable[int]) -> np.ndarray:
+    """Joins arrays of indices, each of which counts within a part of the given size."""
+    shifts = np.cumsum([0, *sizes])[:-1]
+    return np.concatenate(parts) + shifts.repeat([len(part) for part in parts])
+
+
+def expand_runs(firsts: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each place in each run of consecutive indices, the run's number and the index."""
+    runs = np.arange(len(lengths)).repeat(lengths)
+    return runs, np.arange(len(runs)) + (firsts + lengths - lengths.cumsum())[runs]
+
+
+def places_in_groups(groups: np.ndarray) -> np.ndarray:
+    """How many items of its group stand before each item. `groups` is sorted."""
+    return np.arange(len(groups)) - np.searchsorted(groups, groups)
+
+
+def ranks_in_groups(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Each item's place in its group, from 0 for the highest value. Ties go to the earlier item."""
+    order = np.lexsort((-values, groups))
+    ranks = np.empty_like(order)
+    ranks[order] = places_in_groups(groups[order])
+    return ranks
+
+
+def group_max(groups: np.ndarray, values: np.ndarray, n_groups: int) -> np.ndarray:
+    """Of values that are not negative. An empty group has 0."""
+    highest = np.zeros(n_groups)
+    np.maximum.at(highest, groups, values.astype(float))
+    return highest
+
+
+def within(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """A hash that is equal for two items only if their groups and their values are."""
+    return values + groups * 0x2545F4914F6CDD1D
+
+
+def commonest(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """For each group that has items, the first item with its commonest value."""
+    _, firsts, counts = np.unique(within(groups, values), return_index=True, return_counts=True)
+    firsts = firsts[np.lexsort((firsts, -counts, groups[firsts]))]
+    return firsts[places_in_groups(groups[firsts]) == 0]
 
 
 def padded_rows(lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,146 +1,192 @@
 """Joins mentions into entities along their antecedents, without joining two different names."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from pipeline.identity.names import read_name
-from pipeline.identity.spelling import bare
+from pipeline.models.joint.arrays import commonest, join_shifted, within
+from pipeline.models.joint.forms import Forms
 from pipeline.models.joint.mentions import NAME, NOMINAL, Mentions
-from pipeline.models.joint.wording import Wording
 from pipeline.models.joint.words import Words
 
 # An entity keeps this many different names to check newcomers against, so that a check costs a constant.
 _NAMES_CHECKED = 8
 # Below even odds, because the rules here refuse many of the wrong links.
 _LEAST_ODDS = 0.6
+# Two entities are better than a false merge, so names of which neither is a form of the other need these.
+_UNLIKE_NAMES_ODDS = 0.6
 
 
 @dataclass(frozen=True)
 class Clusters:
-    """An article's entities: each mention's entity, and each entity's name type (-1 if it has no name)."""
+    """A batch's entities, article by article.
+
+    Attributes:
+        owners: Each mention's entity.
+        articles: Each entity's article.
+        types: Each entity's name type, or -1 if it has no name.
+    """
 
     owners: np.ndarray
+    articles: np.ndarray
     types: np.ndarray
+
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        """Each part is one article's."""
+        return cls(
+            join_shifted([part.owners for part in parts], map(len, parts)),
+            np.arange(len(parts)).repeat([len(part) for part in parts]),
+            np.concatenate([part.types for part in parts]),
+        )
 
     def __len__(self) -> int:
         return len(self.types)
 
 
 class _Name(NamedTuple):
-    wording: Wording
-    type: str
+    """`keys` hashes each content word, and `first_word` is where the first of them stands."""
+
+    keys: list[int]
+    whole: int
+    initials: int
+    first_word: int
+    is_person: bool
 
 
-class _Forest:
-    """Union-find over mentions, in which each root knows its entity's names."""
+class _Names:
+    """Says whether two groups of name mentions may be one entity's."""
 
-    def __init__(self, n_mentions: int, names: Mapping[int, _Name]) -> None:
-        self._parents = list(range(n_mentions))
-        self._own_names = names
-        self.names = [[names[mention]] if mention in names else [] for mention in range(n_mentions)]
+    def __init__(self, words: Words, forms: Forms, is_person: np.ndarray) -> None:
+        self._words = words
+        self._keys, self._bounds = forms.keys.tolist(), forms.bounds.tolist()
+        self._facts = np.column_stack(
+            [forms.whole, forms.initials, forms.words[forms.bounds[:-1]], is_person]
+        )
 
-    def root(self, mention: int) -> int:
-        while (parent := self._parents[mention]) != mention:
-            self._parents[mention] = self._parents[parent]
-            mention = parent
-        return mention
-
-    def join(self, one: int, other: int) -> None:
-        kept, joined = sorted((self.root(one), self.root(other)))
-        self._parents[joined] = kept
-        self.names[kept] = list(dict.fromkeys(self.names[kept] + self.names[joined]))[:_NAMES_CHECKED]
-
-    def may_join(self, one: int, other: int) -> bool:
-        ours, theirs = self.names[self.root(one)], self.names[self.root(other)]
-        if not ours or not theirs or ours is theirs:
-            return True
-        if any(_are_different(a, b) for a in ours for b in theirs):
+    def may_join(self, ours: Sequence[int], theirs: Sequence[int], *, is_sure: bool) -> bool:
+        pairs = [(a, b) for a in map(self._name, ours) for b in map(self._name, theirs)]
+        if any(self._are_different(*pair) for pair in pairs):
             return False
-        # One wrong pronoun must not fuse two named entities: names meet directly, or by their wording.
-        is_direct = one in self._own_names and other in self._own_names
-        return is_direct or any(_is_short_form(a.wording, b.wording) for a in ours for b in theirs)
+        return is_sure or any(_is_short_form(*pair) for pair in pairs)
+
+    def _name(self, mention: int) -> _Name:
+        return _Name(
+            self._keys[self._bounds[mention] : self._bounds[mention + 1]], *self._facts[mention].tolist()
+        )
+
+    def _are_different(self, one: _Name, other: _Name) -> bool:
+        """Two names of several words, neither a form of the other, that can't be one entity's."""
+        a, b = one.keys, other.keys
+        if len(a) < 2 or len(b) < 2 or _is_short_form(one, other):
+            return False
+        if one.is_person or other.is_person:
+            # "Ben Okafor" may be "Benjamin Okafor", but not "Ada Okafor" or "Okafor Holdings".
+            shorter, longer = sorted(self._words.written(name.first_word).lower() for name in (one, other))
+            return a[-1] != b[-1] or not longer.startswith(shorter)
+        # "Norvik Bank" and "Norvik Securities"; "North Korea" and "South Korea".
+        return len(a) == len(b) and (a[:-1] == b[:-1] or a[1:] == b[1:])
+
+
+def _is_short_form(one: _Name, other: _Name) -> bool:
+    shorter, longer = sorted((set(one.keys), set(other.keys)), key=len)
+    return shorter <= longer or one.whole == other.initials or one.initials == other.whole
 
 
 def cluster_mentions(
     words: Words,
     mentions: Mentions,
-    wordings: Sequence[Wording],
+    forms: Forms,
     candidates: np.ndarray,
     scores: np.ndarray,
     *,
     name_types: Sequence[str],
 ) -> Clusters:
     """`candidates` and `scores` have a row for each mention."""
-    is_name = mentions.kinds == NAME
-    names = {m: _Name(wordings[m], name_types[mentions.types[m]]) for m in np.flatnonzero(is_name).tolist()}
-    forest = _Forest(len(mentions), names)
-    _join_equal_names(forest, names, words, mentions)
-    linked = set()
-    for mention, antecedent in _links(candidates, scores):
-        if mention not in linked and forest.may_join(mention, antecedent):
-            forest.join(mention, antecedent)
-            linked.add(mention)
-    _join_equal_descriptions(forest, wordings, mentions)
+    articles, is_name = words.articles[mentions.lasts], mentions.kinds == NAME
+    is_person = is_name & (mentions.types == (name_types.index("person") if "person" in name_types else -1))
+    wholes = within(articles, forms.whole)
 
-    roots, owners = np.unique([forest.root(mention) for mention in range(len(mentions))], return_inverse=True)
-    types = np.full(len(roots), -1)
-    votes = Counter(zip(owners[is_name].tolist(), mentions.types[is_name].tolist(), strict=True))
-    for (owner, name_type), _ in reversed(votes.most_common()):
-        types[owner] = name_type
-    return Clusters(owners, types)
+    # Equal names are one entity's. Bare surnames are left to the model, since two people may share one.
+    parents = np.arange(len(mentions))
+    _point_to_first_equal(parents, wholes, np.flatnonzero(is_name & ~(is_person & (forms.lengths == 1))))
+    links = _links(candidates, scores, is_name)
+    roots = _follow_links(parents, links, is_name, wholes, _Names(words, forms, is_person))
 
+    # Entities with no name take their id from their commonest description, so they are one if that is.
+    is_named = np.bincount(roots, is_name, len(roots)) > 0
+    nominals = np.flatnonzero((mentions.kinds == NOMINAL) & ~is_named[roots])
+    described = nominals[commonest(roots[nominals], wholes[nominals])]
+    descriptions, joined = np.zeros_like(wholes), np.arange(len(roots))
+    descriptions[roots[described]] = wholes[described]
+    _point_to_first_equal(joined, descriptions, roots[described])
 
-def _join_equal_names(forest: _Forest, names: Mapping[int, _Name], words: Words, mentions: Mentions) -> None:
-    """By wording, and by id ("Dutch", "the Netherlands"). Not bare surnames, which two people may share."""
-    firsts: dict[object, int] = {}
-    for mention, (wording, kind) in names.items():
-        if len(wording.words) > 1 or kind != "person":
-            start, end = words.starts[mentions.firsts[mention]], words.ends[mentions.lasts[mention]]
-            identity = read_name(bare(words.document.text[start:end]), kind)
-            for key in (wording.words, *([identity.id] if identity else [])):
-                forest.join(mention, firsts.setdefault(key, mention))
+    firsts, owners = np.unique(joined[roots], return_inverse=True)
+    names = np.flatnonzero(is_name)
+    typed = names[commonest(owners[names], mentions.types[names])]
+    types = np.full(len(firsts), -1)
+    types[owners[typed]] = mentions.types[typed]
+    return Clusters(owners, articles[firsts], types)
 
 
-def _join_equal_descriptions(forest: _Forest, wordings: Sequence[Wording], mentions: Mentions) -> None:
-    """Entities with no name take their id from their commonest description, so they are one if that is."""
-    descriptions: dict[int, list[str]] = defaultdict(list)
-    for mention in np.flatnonzero(mentions.kinds == NOMINAL).tolist():
-        if not forest.names[root := forest.root(mention)]:
-            descriptions[root].append(wordings[mention].whole)
-    firsts: dict[str, int] = {}
-    for root, wholes in descriptions.items():
-        commonest = Counter(wholes).most_common(1)[0][0] if len(wholes) > 2 else wholes[0]
-        if (first := firsts.setdefault(commonest, root)) != root:
-            forest.join(root, first)
+def _point_to_first_equal(parents: np.ndarray, values: np.ndarray, chosen: np.ndarray) -> None:
+    _, firsts, groups = np.unique(values[chosen], return_index=True, return_inverse=True)
+    parents[chosen] = chosen[firsts][groups]
 
 
-def _links(candidates: np.ndarray, scores: np.ndarray) -> Iterator[tuple[int, int]]:
-    """Each mention with each antecedent that it may take, the likeliest links first."""
-    odds = np.exp(scores.clip(max=30))
+def _links(
+    candidates: np.ndarray, scores: np.ndarray, is_name: np.ndarray
+) -> Iterator[tuple[int, int, bool]]:
+    """Each mention with each antecedent that it may take, the likeliest links first.
+
+    The flag says that the link may join unlike names. One wrong pronoun must not, so only two names have it.
+    """
+    odds = np.exp(scores.clip(-30, 30))
     totals = odds.sum(1, keepdims=True)
     # Training spreads the odds over all of an entity's mentions, so it is their sum that must beat "none".
     is_likely = (odds > _LEAST_ODDS) | (odds == odds.max(1, keepdims=True))
     rows, columns = np.nonzero((totals > _LEAST_ODDS) & is_likely)
-    order = np.argsort(-(odds / (1 + totals))[rows, columns], kind="stable")
-    return zip(rows[order].tolist(), candidates[rows, columns][order].tolist(), strict=True)
+    order = np.argsort(-odds[rows, columns] / (1 + totals[rows, 0]), kind="stable")
+    rows, columns = rows[order], columns[order]
+    antecedents = candidates[rows, columns]
+    is_sure = is_name[rows] & is_name[antecedents] & (odds[rows, columns] > _UNLIKE_NAMES_ODDS)
+    return zip(rows.tolist(), antecedents.tolist(), is_sure.tolist(), strict=True)
 
 
-def _is_short_form(one: Wording, other: Wording) -> bool:
-    shorter, longer = sorted((set(one.words), set(other.words)), key=len)
-    return shorter <= longer or one.whole == other.initials or one.initials == other.whole
+def _follow_links(
+    start: np.ndarray,
+    links: Iterator[tuple[int, int, bool]],
+    is_name: np.ndarray,
+    wholes: np.ndarray,
+    names: _Names,
+) -> np.ndarray:
+    """Union-find, in which each mention takes one link. Gives each mention's entity's first mention."""
+    parents, spelled = start.tolist(), wholes.tolist()
+    held = {root: {spelled[root]: root} for root in start[is_name].tolist()}
+    is_linked = [False] * len(parents)
 
+    def root(mention: int) -> int:
+        while (parent := parents[mention]) != mention:
+            parents[mention] = mention = parents[parent]
+        return mention
 
-def _are_different(one: _Name, other: _Name) -> bool:
-    """Two names of several words, neither a form of the other, that can't be one entity's."""
-    a, b = one.wording, other.wording
-    if len(a.words) < 2 or len(b.words) < 2 or _is_short_form(a, b):
-        return False
-    if "person" in (one.type, other.type):
-        # "Ben Okafor" may be "Benjamin Okafor", but not "Ada Okafor" or "Okafor Holdings".
-        return a.head != b.head or not (a.first.startswith(b.first) or b.first.startswith(a.first))
-    # "Norvik Bank" and "Norvik Securities"; "North Korea" and "South Korea".
-    return len(a.words) == len(b.words) and (a.words[:-1] == b.words[:-1] or a.words[1:] == b.words[1:])
+    for mention, antecedent, is_sure in links:
+        if is_linked[mention]:
+            continue
+        kept, joined = root(antecedent), root(mention)
+        if kept > joined:
+            kept, joined = joined, kept
+        if kept != joined and joined in held:
+            ours = held.get(kept, {})
+            if ours and not names.may_join(list(ours.values()), list(held[joined].values()), is_sure=is_sure):
+                continue
+            held[kept] = dict(list((ours | held.pop(joined)).items())[:_NAMES_CHECKED])
+        parents[joined] = kept
+        is_linked[mention] = True
+
+    roots = np.array(parents, dtype=np.int64)
+    while ((above := roots[roots]) != roots).any():
+        roots = above
+    return roots

@@ -2,7 +2,8 @@
 
 from pydantic import BaseModel, ConfigDict
 
-FORMAT_VERSION = 1
+# Format 2 added fields, whose defaults describe a model of format 1.
+FORMAT_VERSION = 2
 
 
 class EncoderConfig(BaseModel):
@@ -28,7 +29,10 @@ class JointConfig(BaseModel):
         symmetric_relations: Those that say the same in both directions.
         n_hubs: How many of an article's most mentioned entities may relate to any other, however far.
         global_features: Whether relations are decoded as a graph, or each by itself.
+        relation_thresholds: The probability from which each relation holds, where that is not a half.
         main_salience: The salience from which an entity is main.
+        has_roles, has_tone: Whether it has learnt main and supporting roles, and tone.
+        event_threshold: The probability from which an event is reported.
     """
 
     model_config = ConfigDict(frozen=True)
@@ -42,7 +46,12 @@ class JointConfig(BaseModel):
     symmetric_relations: tuple[str, ...] = ()
     n_hubs: int = 4
     global_features: bool = True
+    relation_thresholds: dict[str, float] = {}
     main_salience: float = 0.5
+    has_roles: bool = False
+    has_tone: bool = False
+    event_types: tuple[str, ...] = ()
+    event_threshold: float = 0.5
 
     @property
     def relation_types(self) -> list[str]:

@@ -4,7 +4,6 @@ Each mention is compared with a fixed number of others, so the cost is linear: t
 reach, and the latest ones anywhere before it that share its wording.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,11 +11,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from pipeline.models.joint.arrays import log_bucket, on_device, origins
+from pipeline.models.joint.arrays import log_bucket, on_device, within
 from pipeline.models.joint.crf import IMPOSSIBLE
 from pipeline.models.joint.dropout import Dropout
+from pipeline.models.joint.forms import Forms
 from pipeline.models.joint.mentions import KINDS, MENTION_WIDTH, NAME, Mentions
-from pipeline.models.joint.wording import Wording
 from pipeline.models.joint.words import Words
 
 _REACH = 192
@@ -31,7 +30,7 @@ _MENTIONS_AT_ONCE = 4096
 
 
 class _Facts(NamedTuple):
-    """What is known of each mention without the network. Wordings are numbered; 0 is none."""
+    """What is known of each mention without the network. The last five are its `Forms`."""
 
     article_start: Tensor
     first_word: Tensor
@@ -84,17 +83,10 @@ class AntecedentScorer(nn.Module):
         nn.init.normal_(self.buckets.weight, std=0.1)
 
     def forward(
-        self,
-        vectors: Tensor,
-        batch: Sequence[Words],
-        mentions: Sequence[Mentions],
-        wordings: Sequence[Sequence[Wording]],
+        self, vectors: Tensor, words: Words, mentions: Mentions, forms: Forms
     ) -> tuple[Antecedents, Antecedents]:
         """The coarse scores of all within reach, and the fine scores of the few that were kept."""
-        tables = [
-            _describe(*each) for each in zip(batch, mentions, wordings, origins(mentions), strict=False)
-        ]
-        table = on_device(np.hstack(tables), vectors)
+        table = on_device(_describe(words, mentions, forms), vectors)
         facts, alike = table.tensor_split([len(_Facts._fields)])
         query, anaphors = self.anaphor(self.dropout(vectors)).tensor_split([_COARSE_WIDTH], 1)
         key, antecedents = self.antecedent(self.dropout(vectors)).tensor_split([_COARSE_WIDTH], 1)
@@ -144,31 +136,34 @@ class AntecedentScorer(nn.Module):
         return Antecedents(candidates.clamp(min=0), scores.masked_fill(elsewhere, IMPOSSIBLE))
 
 
-def _describe(words: Words, mentions: Mentions, wordings: Sequence[Wording], origin: int) -> np.ndarray:
+def _describe(words: Words, mentions: Mentions, forms: Forms) -> np.ndarray:
     """The rows of `_Facts`, then rows of earlier mentions that are worded alike (or -1)."""
-    numbers = {"": 0}
-    latest: dict[int, int] = {}
-    latest_name: dict[int, int] = {}
-    rows = []
-    for index, (wording, kind) in enumerate(zip(wordings, mentions.kinds.tolist(), strict=True), origin):
-        whole, head, first, initials, prefix = keys = [
-            numbers.setdefault(k, len(numbers)) for k in wording[1:]
-        ]
-        alike = [latest.get(whole, -1), latest.get(head, -1)]
-        rows.append([*keys, *alike, *(latest_name.get(key, -1) for key in (head, first, initials, prefix))])
-        latest[whole] = latest[head] = index
-        if kind == NAME:
-            latest_name.update((key, index) for key in keys if key)
     lasts = mentions.lasts
-    places = [words.sentences[lasts], words.paragraphs[lasts], words.quoted[lasts], lasts < words.n_title]
-    worded = np.array(rows, dtype=np.int64).reshape(-1, 11).T
-    return np.vstack([np.full_like(lasts, origin), mentions.firsts, lasts, mentions.kinds, *places, worded])
+    articles = words.articles[lasts]
+    places = [words.sentences[lasts], words.paragraphs[lasts], words.quoted[lasts], words.in_title[lasts]]
+    keys = np.stack([forms.whole, forms.head, forms.first, forms.initials, forms.prefix])
+    numbers = np.unique(within(articles, keys), return_inverse=True)[1].reshape(keys.shape)
+    alike = [
+        _latest_holder(numbers[:2], numbers[:2], np.ones_like(keys[:2], dtype=bool)),
+        _latest_holder(numbers[1:], numbers, (keys != 0) & (mentions.kinds == NAME)),
+    ]
+    article_starts = np.searchsorted(articles, articles)
+    return np.vstack([article_starts, mentions.firsts, lasts, mentions.kinds, *places, keys, *alike])
+
+
+def _latest_holder(wanted: np.ndarray, held: np.ndarray, is_held: np.ndarray) -> np.ndarray:
+    """For each number that a mention wants, the latest earlier one that holds it. Mentions are columns."""
+    n_mentions = wanted.shape[1]
+    columns = np.arange(n_mentions)
+    codes = np.sort(np.append(-1, (held * n_mentions + columns)[is_held]))
+    numbers, holders = np.divmod(codes[np.searchsorted(codes, wanted * n_mentions + columns) - 1], n_mentions)
+    return np.where(numbers == wanted, holders, -1)
 
 
 def _compare(facts: Tensor, mention: Tensor, candidates: Tensor) -> tuple[Tensor, Tensor]:
     """For each mention and candidate, yes-or-no features and bucket numbers."""
     own, other = _Facts(*facts[:, mention]), _Facts(*facts[:, candidates])
-    flags = [(getattr(own, a) == getattr(other, b)) & (getattr(own, a) > 0) for a, b in _MATCHES]
+    flags = [(getattr(own, a) == getattr(other, b)) & (getattr(own, a) != 0) for a, b in _MATCHES]
     same_paragraph = own.paragraph == other.paragraph
     flags += [
         own.first_word <= other.last_word,

@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from pipeline.models.joint.arrays import on_device, padded_rows
+from pipeline.models.joint.arrays import on_device, on_host, padded_rows
 
 IMPOSSIBLE = -1e4
 
@@ -35,20 +35,23 @@ class Crf(nn.Module):
         every_path, allowed_paths = totals[:, 0].chunk(2)
         return (every_path - allowed_paths).sum()
 
-    def decode(self, scores: Tensor, lengths: np.ndarray) -> Tensor:
-        """Each word's tag on the best path."""
-        transitions = self._transitions()
-        first, *rest = self._by_step(scores, lengths)
-        best, trail = transitions[0] + first, []
-        for step in rest:
-            best, previous = (best[:, :, None] + transitions).max(1)
-            best += step
-            trail.append(previous)
-        path = [torch.zeros(len(lengths), 1, dtype=torch.long, device=scores.device)]
-        for previous in reversed(trail):
-            path.append(previous.gather(1, path[-1]))
-        places = np.flatnonzero(padded_rows(lengths)[1])
-        return torch.cat(path[:0:-1], 1).flatten()[on_device(places, scores)]
+    def decode(self, scores: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        """Each word's tag on the best path. On the host, since the chains are many and each step is small."""
+        transitions = on_host(self._transitions())
+        # Longest first, so that the chains which are still going are always the first ones.
+        order = np.argsort(-lengths, kind="stable")
+        starts = (lengths.cumsum() - lengths)[order]
+        going = np.searchsorted(-lengths[order], -np.arange(lengths.max(initial=0))).tolist()
+        best = scores.copy()
+        best[starts] += transitions[0]
+        for step, n_chains in enumerate(going[1:], 1):
+            rows = starts[:n_chains] + step
+            best[rows] += (best[rows - 1].T[:, :, None] + transitions[:, None]).max(0)
+        tags, following = np.zeros(len(scores), dtype=np.int64), np.zeros(len(lengths), dtype=np.int64)
+        for step, n_chains in reversed(list(enumerate(going))):
+            rows = starts[:n_chains] + step
+            tags[rows] = following[:n_chains] = (best[rows] + transitions.T[following[:n_chains]]).argmax(1)
+        return tags
 
     def _transitions(self) -> Tensor:
         return self.transitions.float().masked_fill(~self.legal, IMPOSSIBLE)

@@ -1,15 +1,15 @@
 """A BERT encoder over packed windows: only attention sees padding."""
 
-from collections.abc import Sequence
-
 import numpy as np
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from pipeline.models.joint.arrays import on_device, origins, padded_rows
+from pipeline.models.joint.arrays import on_device, padded_rows
 from pipeline.models.joint.config import EncoderConfig
 from pipeline.models.joint.dropout import Dropout
-from pipeline.models.joint.words import Case, Gap, Words
+from pipeline.models.joint.spellings import Case
+from pipeline.models.joint.words import Gap, Words
 
 # Kernels are compiled for each shape, so shapes are rounded up to few.
 _ROW_MULTIPLE = 64
@@ -52,7 +52,7 @@ class Encoder(nn.Module):
     def __init__(self, config: EncoderConfig) -> None:
         super().__init__()
         self.config = config
-        self.pieces = nn.Embedding(config.n_pieces, config.hidden_width).requires_grad_(False)
+        self.pieces = nn.Embedding.from_pretrained(torch.zeros(config.n_pieces, config.hidden_width))
         self.positions = nn.Embedding(config.window_pieces, config.hidden_width)
         self.cases = nn.Embedding(len(Case), config.hidden_width)
         self.gaps = nn.Embedding(len(Gap), config.hidden_width)
@@ -60,16 +60,12 @@ class Encoder(nn.Module):
         self.dropout = Dropout(0.1)
         self.layers = nn.ModuleList(EncoderLayer(config) for _ in range(config.n_layers))
 
-    def forward(self, batch: Sequence[Words]) -> Tensor:
+    def forward(self, words: Words) -> Tensor:
         """A state for each word of the batch: that of its first piece."""
-        rows, real = padded_rows(np.concatenate([words.window_lengths for words in batch]))
+        rows, real = padded_rows(words.window_lengths)
         places = np.flatnonzero(real)
-        columns = np.vstack([np.hstack([words.pieces for words in batch]), places % real.shape[1], places])
+        columns = np.vstack([words.pieces, places % real.shape[1], places])
         columns = np.pad(columns, [(0, 0), (0, -len(places) % _ROW_MULTIPLE)])
-        starts = origins(words.pieces[0] for words in batch)
-        first_pieces = np.concatenate(
-            [w.first_pieces + start for w, start in zip(batch, starts, strict=False)]
-        )
 
         like = self.norm.weight
         ids, cases, gaps, positions, back = on_device(columns, like)
@@ -78,4 +74,4 @@ class Encoder(nn.Module):
         states = self.dropout(self.norm(states))
         for layer in self.layers:
             states = layer(states, *layout)
-        return states.index_select(0, on_device(first_pieces, like))
+        return states.index_select(0, on_device(words.first_pieces, like))

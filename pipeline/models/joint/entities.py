@@ -1,60 +1,102 @@
-"""Turns an article's clusters and their salience into entities, with `main` and the hierarchy."""
+"""Turns a batch's assessed clusters into each article's entities, with `main` and the hierarchy."""
+
+from itertools import pairwise
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
-from pipeline.analysis import FoundEntity
-from pipeline.hierarchy import build_hierarchy
-from pipeline.models.joint.clustering import Clusters
+from pipeline.analysis import UNNAMED_CUT, FoundEntity, Top
+from pipeline.hierarchy import nearest_parents
+from pipeline.models.joint.arrays import group_max, ranks_in_groups
+from pipeline.models.joint.assessment import Assessment
 from pipeline.models.joint.config import JointConfig
-from pipeline.models.joint.mentions import KINDS, PRONOUN, Mentions
-from pipeline.models.joint.prominence import nominal_types
-from pipeline.models.joint.words import Words
+from pipeline.models.joint.extraction import Extraction
+from pipeline.models.joint.mentions import KINDS, PRONOUN
+from pipeline.models.joint.prominence import entity_types
+from pipeline.models.joint.roles import SUPPORTING_SALIENCE
 from schemas.ranked import Mention
 
-# HDBSCAN is quadratic. It takes this many of the most salient; each other hangs under the nearest of them.
-_CLUSTERED = 48
+# Unnamed entities that are built beyond the cut, since some above it may yet be merged or ignored.
+_SPARE_PLACES = 5
+# How far the first entity stands above an unnamed one that would otherwise lead.
+_LEAD_MARGIN = 0.001
 
 
-def group_mentions(words: Words, mentions: Mentions, clusters: Clusters) -> list[list[Mention]]:
-    groups: list[list[Mention]] = [[] for _ in range(len(clusters))]
-    columns = (words.starts[mentions.firsts], words.ends[mentions.lasts], mentions.kinds, clusters.owners)
-    for start, end, kind, owner in zip(*(column.tolist() for column in columns), strict=True):
-        groups[owner].append(words.document.mention(start, end, KINDS[kind]))
+def group_mentions(found: Extraction, is_wanted: np.ndarray) -> list[list[Mention]]:
+    """The mentions of each wanted entity."""
+    words, mentions, owners = found.words, found.mentions, found.clusters.owners
+    groups: list[list[Mention]] = [[] for _ in range(is_wanted.sum())]
+    rows = np.flatnonzero(is_wanted[owners])
+    firsts, lasts, numbers = mentions.firsts[rows], mentions.lasts[rows], is_wanted.cumsum() - 1
+    columns = (words.articles[lasts], words.starts[firsts], words.ends[lasts], mentions.kinds[rows])
+    for owner, article, start, end, kind in np.column_stack([numbers[owners[rows]], *columns]).tolist():
+        groups[owner].append(words.documents[article].mention(start, end, KINDS[kind]))
     return groups
 
 
 def list_entities(
-    words: Words,
-    mentions: Mentions,
-    clusters: Clusters,
-    salience: np.ndarray,
-    meanings: np.ndarray,
-    config: JointConfig,
-) -> list[FoundEntity]:
-    """One for each cluster. `meanings` holds their unit vectors."""
-    is_worded = np.bincount(clusters.owners, mentions.kinds != PRONOUN, len(clusters)) > 0
-    order = np.flatnonzero(is_worded)[np.argsort(-salience[is_worded], kind="stable")]
-    is_main = is_worded & (salience >= config.main_salience)
-    # An article is about something, however faintly.
-    is_main[order[:1]] = True
-    types = [
-        config.name_types[named] if named >= 0 else config.nominal_types[unnamed]
-        for named, unnamed in zip(
-            clusters.types.tolist(), nominal_types(mentions, clusters).tolist(), strict=True
-        )
-    ]
-    columns = zip(
-        group_mentions(words, mentions, clusters), types, salience.tolist(), is_main.tolist(), strict=True
-    )
-    entities = [FoundEntity(*each) for each in columns]
+    found: Extraction, assessment: Assessment, config: JointConfig, top: Top
+) -> tuple[list[list[FoundEntity]], np.ndarray]:
+    """Each article's entities that `top` may list, and each cluster's index in its article's list."""
+    clusters, n_articles = found.clusters, len(found.words.documents)
+    is_named = clusters.types >= 0
+    is_worded = np.bincount(clusters.owners, found.mentions.kinds != PRONOUN) > 0
+    salience, is_main = _choose_main(clusters.articles, n_articles, assessment, is_worded, config)
+    places = ranks_in_groups(clusters.articles, np.where(is_worded, salience, -1))
+    cut = len(clusters) if top == "all" else (top or UNNAMED_CUT) + _SPARE_PLACES
+    is_kept = is_named | ((places < cut) & (is_worded | (top == "all")))
 
-    top, rest = order[:_CLUSTERED], order[_CLUSTERED:]
-    parents = build_hierarchy(meanings[top]).parents(range(len(top)), salience[top].tolist())
-    if len(rest):
-        # Not a matrix product, whose BLAS threads would then spin on the other cores.
-        parents += cdist(meanings[rest], meanings[top]).argmin(1).tolist()
-    for index, parent in zip(order.tolist(), parents, strict=True):
-        entities[index].parent = None if parent is None else int(top[parent])
-        entities[index].vectors = meanings[index : index + 1]
-    return entities
+    kept = np.flatnonzero(is_kept)
+    type_names = (*config.name_types, *config.nominal_types)
+    types = [type_names[each] for each in entity_types(found.mentions, clusters, config)[kept].tolist()]
+    columns = (group_mentions(found, is_kept), types, salience[kept].tolist(), is_main[kept].tolist())
+    entities = [FoundEntity(*each) for each in zip(*columns, strict=True)]
+    _report(entities, kept, (is_named | is_main)[kept], assessment, config)
+
+    bounds = np.searchsorted(clusters.articles[kept], np.arange(n_articles + 1))
+    for first, after in pairwise(bounds.tolist()):
+        own = kept[first:after]
+        order = np.argsort(places[own])[: is_worded[own].sum()]
+        _hang(entities[first:after], order.tolist(), assessment.meanings[own[order]])
+    indices = is_kept.cumsum() - 1 - bounds[clusters.articles]
+    return [entities[first:after] for first, after in pairwise(bounds.tolist())], indices
+
+
+def _choose_main(
+    articles: np.ndarray, n_articles: int, assessment: Assessment, is_worded: np.ndarray, config: JointConfig
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each entity's salience, and whether it is main. The best of those that may lead is put first."""
+    salience, may_lead = assessment.salience, assessment.may_lead & is_worded
+    is_first = may_lead & (ranks_in_groups(articles, np.where(may_lead, salience, -1)) == 0)
+    # An article is about its first entity, unless that is known to do no more than support the story.
+    least_first = min(SUPPORTING_SALIENCE, config.main_salience) if config.has_roles else 0
+    is_main = may_lead & (salience >= np.where(is_first, least_first, config.main_salience))
+    barred = is_worded & ~may_lead
+    to_beat = group_max(articles[barred], salience[barred] + _LEAD_MARGIN, n_articles)[articles]
+    return np.where(is_first, np.maximum(salience, to_beat), salience), is_main
+
+
+def _report(
+    entities: list[FoundEntity],
+    rows: np.ndarray,
+    is_told: np.ndarray,
+    assessment: Assessment,
+    config: JointConfig,
+) -> None:
+    """Gives the told entities their tone, and their events with the likeliest first."""
+    told = np.flatnonzero(is_told)
+    if config.has_tone:
+        for index, tone in zip(told.tolist(), assessment.tones[rows[told]].tolist(), strict=True):
+            entities[index].tone = tone
+    chances = assessment.events[rows[told]]
+    holders, events = np.nonzero(chances >= config.event_threshold)
+    for holder, event in np.column_stack([told[holders], events])[
+        np.argsort(-chances[holders, events])
+    ].tolist():
+        entities[holder].events = (*entities[holder].events, config.event_types[event])
+
+
+def _hang(entities: list[FoundEntity], order: list[int], meanings: np.ndarray) -> None:
+    """`order` lists the entities from the most salient, and `meanings` follows it."""
+    for place, (index, parent) in enumerate(zip(order, nearest_parents(meanings), strict=True)):
+        entities[index].parent = None if parent is None else order[parent]
+        entities[index].vectors = meanings[place : place + 1]

@@ -17,10 +17,13 @@ _EDGES_AT_ONCE = 256
 
 
 class Edge(NamedTuple):
+    """`row` is its pair's, among those that the candidates were made from."""
+
     head: int
     tail: int
     relation: int
     logit: float
+    row: int = 0
 
 
 class _Trigger(NamedTuple):
@@ -75,7 +78,7 @@ class Candidates:
         self._triggers: list[list[_Trigger]] = []
         roles: dict[int, dict[int, int]] = defaultdict(dict)
         pairs: dict[tuple[int, int], dict[int, int]] = defaultdict(dict)
-        for index, (head, tail, relation, _) in enumerate(edges):
+        for index, (head, tail, relation, *_) in enumerate(edges):
             ends = ((head, 2 * relation), (tail, 2 * relation + 1))
             typed_roles = [features.typed_role(role, types[entity]) for entity, role in ends]
             self._always.append([features.signature(relation, types[head], types[tail]), *typed_roles])
@@ -127,12 +130,12 @@ class Candidates:
 
 
 def candidate_graphs(
-    pairs: np.ndarray, logits: np.ndarray, types: np.ndarray, features: GlobalFeatures
+    pairs: np.ndarray, logits: np.ndarray, types: Sequence[int], features: GlobalFeatures
 ) -> Iterator[Candidates]:
     """An article's plausible edges, the surest first. `pairs` is sorted by head."""
     rows, relations = np.nonzero(logits > _LEAST_LOGIT)
-    columns = (*pairs[rows].T, relations, logits[rows, relations])
+    columns = (*pairs[rows].T, relations, logits[rows, relations], rows)
     edges = [Edge(*values) for values in zip(*(column.tolist() for column in columns), strict=True)]
     for start in range(0, len(edges), _EDGES_AT_ONCE):
         part = sorted(edges[start : start + _EDGES_AT_ONCE], key=lambda edge: -edge.logit)
-        yield Candidates(part, types.tolist(), features)
+        yield Candidates(part, types, features)

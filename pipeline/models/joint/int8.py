@@ -1,7 +1,5 @@
 """The encoder in 8-bit integers on ONNX Runtime, for CPUs."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import onnxruntime
 import torch
@@ -35,20 +33,17 @@ class Int8Encoder:
             disabled_optimizers=["SkipLayerNormFusion"],
         )
 
-    def __call__(self, batch: Sequence[Words]) -> Tensor:
-        states = np.empty((sum(map(len, batch)), self._pieces.shape[1]), dtype=np.float32)
+    def __call__(self, words: Words) -> Tensor:
+        states = np.empty((len(words), self._pieces.shape[1]), dtype=np.float32)
+        ends = np.cumsum(words.window_lengths)
+        wanted = np.split(words.first_pieces, np.searchsorted(words.first_pieces, ends[:-1]))
         filled = 0
-        for words in batch:
-            ends = np.cumsum(words.window_lengths)
-            wanted = np.split(words.first_pieces, np.searchsorted(words.first_pieces, ends[:-1]))
-            for start, end, firsts in zip(ends - words.window_lengths, ends, wanted, strict=True):
-                ids, cases, gaps = words.pieces[:, start:end]
-                inputs = (
-                    self._pieces[ids] + self._cases[cases] + self._gaps[gaps] + self._positions[: len(ids)]
-                )
-                [window] = self._session.run(None, {"inputs": inputs[None]})
-                states[filled : filled + len(firsts)] = window[0, firsts - start]
-                filled += len(firsts)
+        for start, end, firsts in zip(ends - words.window_lengths, ends, wanted, strict=True):
+            ids, cases, gaps = words.pieces[:, start:end]
+            inputs = self._pieces[ids] + self._cases[cases] + self._gaps[gaps] + self._positions[: len(ids)]
+            [window] = self._session.run(None, {"inputs": inputs[None]})
+            states[filled : filled + len(firsts)] = window[0, firsts - start]
+            filled += len(firsts)
         return torch.from_numpy(states)
 
 

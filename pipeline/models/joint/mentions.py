@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from pipeline.models.joint.arrays import on_device, on_host, origins, pool
+from pipeline.models.joint.arrays import expand_runs, join_shifted, on_device, on_host, pool
 from pipeline.models.joint.config import JointConfig
 from pipeline.models.joint.crf import Crf
 from pipeline.models.joint.dropout import Dropout
@@ -22,15 +22,13 @@ NO_HEAD = NAME
 LONGEST_NOMINAL = 10
 MENTION_WIDTH = 256
 
-_ARTICLES = frozenset({"a", "an", "the"})
-_STRAY_WORDS = frozenset(
-    {*"\"',.:;()-–—s", "and", "or", "of", "in", "on", "at", "to", "for", "with", "by", "from"}
-)
+# A word whose score for "outside" leads by this much is left out of the search for the best path.
+_SURELY_OUTSIDE = 9
 
 
 @dataclass(frozen=True)
 class Mentions:
-    """An article's mentions, ordered by last word. A nominal's last word is its head.
+    """A batch's mentions, ordered by last word. A nominal's last word is its head.
 
     `types` indexes the name types for a name, and the nominal types for the others.
     """
@@ -44,6 +42,15 @@ class Mentions:
     def from_rows(cls, rows: np.ndarray) -> Self:
         return cls(*rows[np.argsort(rows[:, 1], kind="stable")].T)
 
+    @classmethod
+    def join(cls, parts: Sequence[Self], words: Sequence[Words]) -> Self:
+        return cls(
+            join_shifted([part.firsts for part in parts], map(len, words)),
+            join_shifted([part.lasts for part in parts], map(len, words)),
+            np.concatenate([part.kinds for part in parts]),
+            np.concatenate([part.types for part in parts]),
+        )
+
     def __len__(self) -> int:
         return len(self.firsts)
 
@@ -55,10 +62,6 @@ class WordScores(NamedTuple):
     heads: Tensor
     extents: Tensor
     types: Tensor
-
-
-def sentence_lengths(batch: Sequence[Words]) -> np.ndarray:
-    return np.concatenate([np.bincount(words.sentences) for words in batch])
 
 
 class MentionFinder(nn.Module):
@@ -76,16 +79,30 @@ class MentionFinder(nn.Module):
     def forward(self, states: Tensor) -> WordScores:
         return WordScores(*self.output(self.dropout(states)).float().split(self.widths, 1))
 
-    def find(self, states: Tensor, batch: Sequence[Words]) -> list[Mentions]:
+    def find(self, states: Tensor, words: Words) -> Mentions:
         scores = self(states)
-        tags = self.crf.decode(scores.tags, sentence_lengths(batch))
-        choices = on_host(torch.stack([tags, *(each.argmax(1) for each in scores[1:])]))
-        parts = np.split(choices, origins(batch)[1:-1], axis=1)
-        return [_read_choices(words, *part) for words, part in zip(batch, parts, strict=True)]
+        table = on_host(torch.column_stack([*(each.argmax(1) for each in scores[1:]), scores.tags]))
+        is_boilerplate = words.find_boilerplate()
+        tags = self._tag(table[:, 3:], words, is_boilerplate)
+        return _read_choices(words, is_boilerplate, tags, *table[:, :3].T.astype(np.int64))
+
+    def _tag(self, scores: np.ndarray, words: Words, is_boilerplate: np.ndarray) -> np.ndarray:
+        is_open = (scores[:, 1:] > scores[:, :1] - _SURELY_OUTSIDE).any(1)
+        rows = np.flatnonzero(is_open & ~is_boilerplate)
+        # Each run of the other words in a sentence is a chain.
+        opens = np.flatnonzero(np.diff(rows + words.sentences[rows], prepend=-2) > 1)
+        tags = np.zeros(len(words), dtype=np.int64)
+        tags[rows] = self.crf.decode(scores[rows], np.diff(opens, append=len(rows)))
+        return tags
 
 
 def _read_choices(
-    words: Words, tags: np.ndarray, heads: np.ndarray, extents: np.ndarray, types: np.ndarray
+    words: Words,
+    is_boilerplate: np.ndarray,
+    tags: np.ndarray,
+    heads: np.ndarray,
+    extents: np.ndarray,
+    types: np.ndarray,
 ) -> Mentions:
     goes_on = np.append((tags > 0) & (tags % 2 == 0), False)
     firsts, lasts = np.flatnonzero(tags % 2), np.flatnonzero((tags > 0) & ~goes_on[1:])
@@ -97,22 +114,21 @@ def _read_choices(
     firsts = np.maximum.accumulate(np.where(goes_on[:-1], 0, np.arange(len(tags))))[firsts]
     rows = np.vstack([names, np.column_stack([firsts, lasts, heads[lasts], types[lasts]])])
 
-    is_boilerplate = np.frombuffer(words.document.boilerplate, dtype=bool)[words.starts]
     rows[is_boilerplate[rows[:, 0]], 0] = rows[is_boilerplate[rows[:, 0]], 1]
-    has_letters = np.array(
-        [any(map(str.isalpha, "".join(words.keys[a : b + 1]))) for a, b in rows[:, :2].tolist()]
+    lettered = np.append(0, words.spellings["has_letter"].cumsum())
+    return Mentions.from_rows(
+        rows[~is_boilerplate[rows[:, 1]] & (lettered[rows[:, 1] + 1] > lettered[rows[:, 0]])]
     )
-    return Mentions.from_rows(rows[~is_boilerplate[rows[:, 1]] & has_letters.astype(bool)])
 
 
 def _tidy_starts(words: Words, firsts: np.ndarray, lasts: np.ndarray) -> np.ndarray:
     """A nominal reaches back past no article or sentence start, and opens with no stray word."""
     places = np.arange(len(words))
     is_spaced = words.pieces[2, words.first_pieces] > Gap.NOTHING
-    is_article = np.array([key in _ARTICLES for key in words.keys], dtype=bool) & is_spaced
+    is_article = (words.spellings["is_definite"] | words.spellings["is_indefinite"]) & is_spaced
     is_barrier = is_article | (np.diff(words.sentences, prepend=-1) > 0)
     firsts = np.maximum(firsts, np.maximum.accumulate(np.where(is_barrier, places, 0))[lasts])
-    can_open = np.array([key not in _STRAY_WORDS for key in words.keys], dtype=bool)
+    can_open = ~words.spellings["is_stray"]
     return np.minimum(
         np.minimum.accumulate(np.where(can_open, places, len(words))[::-1])[::-1][firsts], lasts
     )
@@ -129,25 +145,14 @@ class MentionEmbedder(nn.Module):
         self.norm = nn.LayerNorm(MENTION_WIDTH)
         nn.init.normal_(self.kinds.weight, std=0.1)
 
-    def forward(self, states: Tensor, batch: Sequence[Words], mentions: Sequence[Mentions]) -> Tensor:
-        firsts, lasts = batch_spans(batch, mentions)
-        kinds = np.concatenate([each.kinds for each in mentions])
-        first, last, kind = on_device(np.stack([firsts, lasts, kinds]), states)
-        parts = [states[first], states[last], span_means(states, firsts, lasts)]
+    def forward(self, states: Tensor, mentions: Mentions) -> Tensor:
+        first, last, kind = on_device(np.stack([mentions.firsts, mentions.lasts, mentions.kinds]), states)
+        parts = [states[first], states[last], span_means(states, mentions)]
         hidden = self.words(self.dropout(torch.cat(parts, 1))) + self.kinds(kind)
         return self.norm(nn.functional.gelu(hidden))
 
 
-def batch_spans(batch: Sequence[Words], mentions: Sequence[Mentions]) -> np.ndarray:
-    """Each mention's first and last word, counted through the whole batch."""
-    return np.hstack(
-        [np.stack([m.firsts, m.lasts]) + at for m, at in zip(mentions, origins(batch), strict=False)]
-    )
-
-
-def span_means(states: Tensor, firsts: np.ndarray, lasts: np.ndarray) -> Tensor:
-    lengths = lasts - firsts + 1
-    spans = np.repeat(np.arange(len(lengths)), lengths)
-    rows = np.arange(len(spans)) + (lasts + 1 - np.cumsum(lengths))[spans]
-    row, span = on_device(np.stack([rows, spans]), states)
-    return pool(states[row], span, len(lengths))
+def span_means(states: Tensor, mentions: Mentions) -> Tensor:
+    runs = expand_runs(mentions.firsts, mentions.lasts - mentions.firsts + 1)
+    mention, word = on_device(np.stack(runs), states)
+    return pool(states[word], mention, len(mentions))

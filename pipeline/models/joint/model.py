@@ -6,18 +6,17 @@ from contextlib import nullcontext
 from itertools import chain
 from threading import Lock
 
-import numpy as np
 import torch
 from joblib import cpu_count
 
-from pipeline.analysis import Analysis, FoundRelation
+from pipeline.analysis import Analysis, Top
 from pipeline.devices import halving_on_overflow
-from pipeline.models.joint.arrays import on_host, origins
+from pipeline.models.joint.assessment import assess_entities
 from pipeline.models.joint.entities import list_entities
-from pipeline.models.joint.evidence import gather_evidence
-from pipeline.models.joint.linking import find_relations
+from pipeline.models.joint.extraction import Encode, Extraction, extract_entities
 from pipeline.models.joint.network import JointNetwork
-from pipeline.models.joint.reading import Encode, Reading, read_entities
+from pipeline.models.joint.relation_decoding import choose_edges, list_relations
+from pipeline.models.joint.words import has_words
 from pipeline.stages import Stages
 from pipeline.text.document import Document
 from schemas.article import Article
@@ -37,15 +36,24 @@ class JointModel:
         encode: Runs the encoder.
         threads: How many groups of articles are worked on at once.
         group_characters: How much text a group is filled to. At 0, each article is a group of its own.
+        top: How many entities a result will list. Those that it surely won't are not built.
     """
 
     def __init__(
-        self, network: JointNetwork, encode: Encode, stages: Stages, *, threads: int, group_characters: int
+        self,
+        network: JointNetwork,
+        encode: Encode,
+        stages: Stages,
+        *,
+        threads: int,
+        group_characters: int,
+        top: Top = "all",
     ) -> None:
         self.name = network.config.name
         self.network = network
         self._encode = encode
         self._stages = stages
+        self._top = top
         self._group_characters = group_characters
         self._long_article_turn = Lock()
         self._pool = ThreadPoolExecutor(threads, "joint", initializer=torch.set_num_threads, initargs=(1,))
@@ -69,45 +77,48 @@ class JointModel:
 
     @torch.inference_mode()
     def _analyze(self, documents: Sequence[Document]) -> list[Analysis]:
-        with self._stages.timed("tokenize"):
-            batch = [self.network.cutter.cut(document) for document in documents]
-        worded = [words for words in batch if len(words)]
-        analyses = iter(
-            self._rank(read_entities(self.network, self._encode, worded, self._stages)) if worded else ()
-        )
-        return [next(analyses) if len(words) else Analysis([]) for words in batch]
+        worded = list(filter(has_words, documents))
+        found = None
+        if worded:
+            with self._stages.timed("tokenize"):
+                words = self.network.cutter.cut(worded)
+            found = extract_entities(self.network, self._encode, words, self._stages)
+        analyses = dict(zip(worded, self._rank(found), strict=True)) if found else {}
+        return [analyses.get(document) or Analysis([]) for document in documents]
 
-    def _rank(self, reading: Reading) -> list[Analysis]:
-        if not len(reading.vectors):
-            return [Analysis([]) for _ in reading.words]
-        with self._stages.timed("relations"):
-            relations: list[list[FoundRelation]] = find_relations(self.network, reading)
+    def _rank(self, found: Extraction) -> list[Analysis]:
+        config = self.network.config
         with self._stages.timed("salience"):
-            evidence, meanings = gather_evidence(self.network, reading)
-            table = on_host(torch.column_stack([self.network.salience(evidence), meanings]))
+            assessment = assess_entities(self.network, found)
         with self._stages.timed("hierarchy"):
-            parts = np.split(table, origins(reading.clusters)[1:-1])
-            articles = zip(reading.words, reading.mentions, reading.clusters, parts, relations, strict=True)
-            return [
-                Analysis(
-                    list_entities(words, mentions, clusters, part[:, 0], part[:, 1:], self.network.config),
-                    found,
-                )
-                for words, mentions, clusters, part, found in articles
-            ]
+            entities, indices = list_entities(found, assessment, config, self._top)
+        with self._stages.timed("relations"):
+            relations = list_relations(
+                found, choose_edges(self.network, found), indices, config.relation_types
+            )
+        return list(map(Analysis, entities, relations))
 
 
 def place_model(
-    network: JointNetwork, device: torch.device, stages: Stages, *, threads: int | None
+    network: JointNetwork, device: torch.device, stages: Stages, *, threads: int | None, top: Top = "all"
 ) -> JointModel:
     """Half precision and large groups on a GPU. On a CPU, 8-bit integers and an article a thread."""
     if device.type == "cuda":
+        # cuDNN's attention plans each new shape afresh, which takes longer than the whole encoder.
+        torch.backends.cuda.enable_cudnn_sdp(False)
         network = network.to(device, torch.float16)
         return JointModel(
-            network, network.encoder, stages, threads=_GPU_THREADS, group_characters=_GPU_BATCH_CHARACTERS
+            network,
+            network.encoder,
+            stages,
+            threads=_GPU_THREADS,
+            group_characters=_GPU_BATCH_CHARACTERS,
+            top=top,
         )
 
     from pipeline.models.joint.int8 import Int8Encoder
 
     threads = threads or min(_MOST_CPU_THREADS, cpu_count())
-    return JointModel(network, Int8Encoder(network.encoder), stages, threads=threads, group_characters=0)
+    return JointModel(
+        network, Int8Encoder(network.encoder), stages, threads=threads, group_characters=0, top=top
+    )

@@ -9,6 +9,7 @@ from pipeline.models.joint.encoder import Encoder
 from pipeline.models.joint.graph import GlobalFeatures
 from pipeline.models.joint.mentions import MentionEmbedder, MentionFinder
 from pipeline.models.joint.relations import RelationScorer
+from pipeline.models.joint.roles import RoleBlend, RoleScorer
 from pipeline.models.joint.salience import SalienceScorer
 from pipeline.models.joint.words import WordCutter
 
@@ -27,3 +28,5 @@ class JointNetwork(nn.Module):
         self.global_features = GlobalFeatures(len(config.name_types), len(config.relation_types))
         self.global_weights = nn.Parameter(torch.zeros(len(self.global_features)))
         self.salience = SalienceScorer(config)
+        self.roles = RoleScorer(config) if config.has_roles or config.has_tone or config.event_types else None
+        self.blend = RoleBlend() if config.has_roles else None

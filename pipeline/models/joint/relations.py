@@ -1,13 +1,13 @@
 """Scores relations between named entities, from the pairs of their mentions."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from pipeline.models.joint.arrays import log_bucket, on_device, origins, pool
+from pipeline.models.joint.arrays import expand_runs, log_bucket, on_device, pool, ranks_in_groups
 from pipeline.models.joint.clustering import Clusters
 from pipeline.models.joint.config import JointConfig
 from pipeline.models.joint.crf import IMPOSSIBLE
@@ -23,16 +23,18 @@ _BUCKETS = 12
 _N_FEATURES = 5
 # Bounds the memory that a very long article takes.
 _EVIDENCE_AT_ONCE = 32_768
+_PAIRS_AT_ONCE = 32_768
 
 
 @dataclass(frozen=True)
 class Pairs:
-    """An article's ordered pairs of entities that may be related, and the pairs of mentions behind them.
+    """A batch's ordered pairs of entities that may be related, and the pairs of mentions behind them.
 
     Attributes:
         entities: A row of head and tail for each pair.
-        evidence: A column for each pair of mentions: head mention, tail mention, row in `entities`,
-            first word between them, how many words between them are read, then the features' raw values.
+        evidence: A column for each pair of mentions, in the order of `entities`: head mention, tail mention,
+            row in `entities`, first word between them, how many words between them are read, then the
+            features' raw values.
     """
 
     entities: np.ndarray
@@ -66,20 +68,26 @@ class RelationScorer(nn.Module):
         owners = clusters.owners[names]
         counts = np.bincount(owners, minlength=len(clusters))
         entities, openings = np.unique(owners, return_index=True)
-        hubs = openings[np.argsort(-counts[entities], kind="stable")[: self.n_hubs]]
+        is_hub = ranks_in_groups(clusters.articles[entities], counts[entities]) < self.n_hubs
+        hubs, hub_articles = openings[is_hub], clusters.articles[entities[is_hub]]
+        articles = clusters.articles[owners]
 
-        near = np.arange(len(names)).repeat(_REACH)
-        one = np.concatenate([near, openings.repeat(len(hubs))])
-        other = np.concatenate(
-            [near + np.tile(np.arange(1, _REACH + 1), len(names)), np.tile(hubs, len(openings))]
+        n_later = np.searchsorted(articles, articles, "right") - np.arange(len(names)) - 1
+        near, nearby = expand_runs(np.arange(len(names)) + 1, n_later.clip(max=_REACH))
+        first_hubs, last_hubs = (
+            np.searchsorted(hub_articles, articles[openings], s) for s in ("left", "right")
         )
-        one, other = one[other < len(names)], other[other < len(names)]
+        opening, hub = expand_runs(first_hubs, last_hubs - first_hubs)
+        one, other = np.concatenate([near, openings[opening]]), np.concatenate([nearby, hubs[hub]])
         head, tail = np.concatenate([one, other]), np.concatenate([other, one])
         types = clusters.types[owners]
-        wanted = (owners[head] != owners[tail]) & self.possible[types[head], types[tail]].any(1)
-        head, tail = head[wanted], tail[wanted]
+        wanted = (owners[head] != owners[tail]) & np.asarray(self.possible.any(2))[types[head], types[tail]]
+        codes = (owners[head] * len(clusters) + owners[tail])[wanted]
+        order = np.argsort(codes)
+        head, tail, codes = head[wanted][order], tail[wanted][order], codes[order]
 
-        codes, rows = np.unique(owners[head] * len(clusters) + owners[tail], return_inverse=True)
+        opens_pair = np.diff(codes, prepend=-1) > 0
+        rows = opens_pair.cumsum() - 1
         earlier, later = names[np.minimum(head, tail)], names[np.maximum(head, tail)]
         gap_starts = mentions.lasts[earlier] + 1
         gaps = mentions.firsts[later] - gap_starts
@@ -92,52 +100,45 @@ class RelationScorer(nn.Module):
         ]
         gaps_read = np.where(gaps <= _LONGEST_GAP, gaps, 0)
         evidence = np.stack([names[head], names[tail], rows, gap_starts, gaps_read, *features])
-        return Pairs(np.column_stack(np.divmod(codes, max(1, len(clusters)))), evidence)
+        return Pairs(owners[np.column_stack([head, tail])[opens_pair]], evidence)
 
-    def forward(
-        self,
-        states: Tensor,
-        vectors: Tensor,
-        batch: Sequence[Words],
-        clusters: Sequence[Clusters],
-        pairs: Sequence[Pairs],
-    ) -> Tensor:
-        """A logit for each pair of the batch and each relation. A pair may hold several relations."""
-        evidence = np.hstack([each.evidence for each in pairs])
-        sizes = [each.evidence.shape[1] for each in pairs]
-        mention_origins = origins(each.owners for each in clusters)
-        shifts = np.stack([mention_origins, mention_origins, origins(pairs), origins(batch)])
-        evidence[:4] += shifts[:, :-1].repeat(sizes, axis=1)
+    def forward(self, states: Tensor, vectors: Tensor, clusters: Clusters, pairs: Pairs) -> Tensor:
+        """A logit for each pair and each relation. A pair may hold several relations."""
         mentions = self.mentions(self.dropout(vectors))
-        # For each pair of entities, the strongest signs among the pairs of its mentions.
-        seen = mentions.new_zeros(sum(map(len, pairs)), _WIDTH)
-        for start in range(0, evidence.shape[1], _EVIDENCE_AT_ONCE):
-            rows, signs = self._read_evidence(
-                states, mentions, evidence[:, start : start + _EVIDENCE_AT_ONCE]
+        entities = pool(vectors, on_device(clusters.owners, vectors), len(clusters))
+        entities = self.entities(self.dropout(entities))
+        parts = []
+        for first, after in pairwise([*range(0, len(pairs), _PAIRS_AT_ONCE), len(pairs)]):
+            evidence = pairs.evidence[:, slice(*np.searchsorted(pairs.evidence[2], [first, after]))]
+            # For each pair of entities, the strongest signs among the pairs of its mentions.
+            seen = mentions.new_zeros(after - first, _WIDTH)
+            for start in range(0, evidence.shape[1], _EVIDENCE_AT_ONCE):
+                rows, signs = self._read_evidence(
+                    states, mentions, evidence[:, start : start + _EVIDENCE_AT_ONCE]
+                )
+                seen = seen.scatter_reduce(
+                    0, (rows - first)[:, None].expand_as(signs), signs.to(seen.dtype), "amax"
+                )
+            known = _combine(entities, *on_device(pairs.entities[first:after].T.copy(), vectors)).relu()
+            parts.append(
+                self.output(self.dropout(self.hidden(self.dropout(torch.cat([seen, known], 1))).relu()))
             )
-            seen = seen.scatter_reduce(0, rows[:, None].expand_as(signs), signs.to(seen.dtype), "amax")
 
-        entity_origins = origins(clusters)
-        owners = np.concatenate([c.owners + at for c, at in zip(clusters, entity_origins, strict=False)])
-        ends = np.vstack([p.entities + at for p, at in zip(pairs, entity_origins, strict=False)])
-        entities = pool(vectors, on_device(owners, vectors), entity_origins[-1])
-        known = _combine(self.entities(self.dropout(entities)), *on_device(ends.T.copy(), vectors)).relu()
-        logits = self.output(self.dropout(self.hidden(self.dropout(torch.cat([seen, known], 1))).relu()))
-
-        types = np.concatenate([each.types for each in clusters])[ends]
-        impossible = on_device(~self.possible[types[:, 0], types[:, 1]], logits)
-        return logits.float().masked_fill(impossible, IMPOSSIBLE)
+        types = clusters.types[pairs.entities]
+        impossible = on_device(~self.possible[types[:, 0], types[:, 1]], vectors)
+        return torch.cat(parts).float().masked_fill(impossible, IMPOSSIBLE)
 
     def _read_evidence(self, states: Tensor, mentions: Tensor, evidence: np.ndarray) -> tuple[Tensor, Tensor]:
         """For each pair of mentions, its pair of entities and what it shows."""
-        table = on_device(evidence, states)
+        table = on_device(np.ascontiguousarray(evidence), states)
         head, tail, row = table[:3]
         feature = torch.arange(_N_FEATURES, device=table.device)
         buckets = (2 * feature + (head < tail)[:, None]) * _BUCKETS + log_bucket(table[5:].T, _BUCKETS)
         hidden = _combine(mentions, head, tail) + self.buckets(buckets)
 
-        column, step = np.nonzero(np.arange(_LONGEST_GAP) < evidence[4][:, None])
-        read, places = np.unique(evidence[3, column] + step, return_inverse=True)
+        column, gap_word = expand_runs(evidence[3], evidence[4])
+        is_read = np.bincount(gap_word, minlength=1) > 0
+        read, places = np.flatnonzero(is_read), (is_read.cumsum() - 1)[gap_word]
         gap_words = self.between(self.dropout(states[on_device(read, states)]))
         place, gap = on_device(np.stack([places, column]), states)
         return row, (hidden + pool(gap_words[place], gap, len(hidden))).relu()

@@ -8,8 +8,8 @@ from torch.nn import functional
 
 from pipeline.models.joint.arrays import pool
 from pipeline.models.joint.config import JointConfig
-from pipeline.models.joint.cues import Cues
 from pipeline.models.joint.dropout import Dropout
+from pipeline.models.joint.mention_features import MentionFeatures
 from pipeline.models.joint.prominence import N_TITLE_FEATURES, n_body_features
 
 N_WEAK_TASKS = 2
@@ -47,7 +47,7 @@ class HeadlinePredictor(nn.Module):
         super().__init__()
         width = config.encoder.hidden_width
         self.dropout = Dropout(0.2)
-        self.mentions = nn.Linear(2 * width + len(Cues._fields), _WIDTH)
+        self.mentions = nn.Linear(2 * width + len(MentionFeatures._fields), _WIDTH)
         self.sentences = nn.Linear(width + 2, _WIDTH)
         self.hidden = nn.Linear(2 * _WIDTH + n_body_features(config) + N_BODY_SIMILARITIES, _WIDTH)
         self.summary = nn.Linear(_WIDTH, _SUMMARY_WIDTH)
@@ -104,7 +104,8 @@ class SalienceScorer(nn.Module):
         return torch.cat([evidence.body, evidence.title, components, logits / 2 + 1, summary], 1)
 
     def forward(self, evidence: Evidence) -> Tensor:
-        return self.calibrate(self.committee(self.inputs(evidence)).float().mean(1)).sigmoid()
+        """For each entity, the logit that a short summary would mention it."""
+        return self.calibrate(self.committee(self.inputs(evidence)).float().mean(1))
 
     def calibrate(self, logits: Tensor) -> Tensor:
         """A rising line with one bend. Training for order leaves the best entities too close together."""

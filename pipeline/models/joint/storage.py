@@ -19,6 +19,10 @@ _PIECES = "encoder.pieces.weight"
 _PIECE_SCALES = "encoder.pieces.scales"
 
 
+def folder_of(model: str | Path) -> Path:
+    return SHIPPED if model == "joint" else Path(model)
+
+
 def save_network(network: JointNetwork, folder: Path) -> None:
     weights = {name: each.detach().cpu() for name, each in network.state_dict().items()}
     integers, scales = quantize_rows(weights.pop(_PIECES))
@@ -35,10 +39,12 @@ def load_network(folder: Path) -> JointNetwork:
     """On the CPU, in single precision, ready to run."""
     try:
         fields = dict(json.loads((folder / "config.json").read_bytes()))
-        if (version := fields.get("format_version")) != FORMAT_VERSION:
-            raise ValueError(f"its format_version is {version}, and this newsrank reads {FORMAT_VERSION}")
+        if (version := fields.get("format_version")) not in range(1, FORMAT_VERSION + 1):
+            raise ValueError(
+                f"its format_version is {version}, and this newsrank reads up to {FORMAT_VERSION}"
+            )
         vocabulary = (folder / "vocabulary.txt").read_text(encoding="utf-8").removesuffix("\n").split("\n")
-        network = JointNetwork(JointConfig(**fields), vocabulary)
+        network = JointNetwork(JointConfig(**fields | {"format_version": FORMAT_VERSION}), vocabulary)
         weights = load_file(folder / "model.safetensors")
         weights[_PIECES] = weights[_PIECES].to(torch.float32).mul_(weights.pop(_PIECE_SCALES)[:, None])
         network.load_state_dict(weights)

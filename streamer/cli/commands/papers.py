@@ -71,9 +71,14 @@ def wang(
     gold: Gold,
     scirex: Annotated[bool, typer.Option("--scirex", help="GOLD holds papers in SciREX's format.")] = False,
     threshold: Annotated[
-        float,
-        typer.Option(metavar="P", min=0.01, max=0.99, help="The probability from which a pair is related."),
-    ] = 0.5,
+        float | None,
+        typer.Option(
+            metavar="P",
+            min=0.01,
+            max=0.99,
+            help="The probability from which a pair is related. Default: the model's own.",
+        ),
+    ] = None,
     model: options.Model = None,
     device: options.Device = None,
     threads: options.Threads = None,
@@ -94,7 +99,8 @@ def wang(
     joint = build_ranker(RankingSettings.load(model=model, device=device, threads=threads)).model
     if not isinstance(joint, JointModel):
         raise NewsrankError(f"{joint.name} has no global features. Give `joint` or a trained model's folder.")
-    set_threshold(joint, threshold)
+    if threshold:
+        set_threshold(joint, threshold)
     with progress("Scoring", total=2 * len(records)) as advance:
         rows = list((measure_scirex if scirex else measure_articles)(joint, records, advance))
     print_figures("Global features", rows, format)

@@ -21,6 +21,10 @@ def train(
     parses: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="A teacher's parses, for silver labels.")
     ] = None,
+    start: Annotated[
+        str | None,
+        typer.Option(metavar="joint|FOLDER", help="A joint model to go on from, in place of an encoder."),
+    ] = None,
     name: Annotated[str | None, typer.Option(help="What results give as their `model`.")] = None,
     encoder: Annotated[
         str | None, typer.Option(metavar="NAME|FOLDER", help="An uncased BERT. Default: all-MiniLM-L6-v2.")
@@ -29,6 +33,19 @@ def train(
     epoch_words: Annotated[
         int | None,
         typer.Option(min=1, help="The most words that one file adds to an epoch. Default: 80,000."),
+    ] = None,
+    batch_pieces: Annotated[
+        int | None, typer.Option(min=1, help="Word pieces in a step. Default: 1,000.")
+    ] = None,
+    learning_rate: Annotated[
+        float | None, typer.Option(min=0, help="The encoder's. Default: 0.00025.")
+    ] = None,
+    global_features: Annotated[
+        bool, typer.Option(help="Decode relations as one graph, by beam search, which is slower.")
+    ] = True,
+    relation_precision: Annotated[
+        float | None,
+        typer.Option(min=0, max=1, help="The share of relations that must be right. Default: the best F1."),
     ] = None,
     seed: Annotated[int | None, typer.Option(min=0, help="Default: 0.")] = None,
     bfloat16: Annotated[
@@ -45,6 +62,7 @@ def train(
     from rich.progress import Progress
 
     from pipeline.devices import choose_device
+    from pipeline.models.joint.storage import folder_of
     from pipeline.training import trainer
     from pipeline.training.options import TrainingOptions
     from streamer.cli.output import errors, note
@@ -55,10 +73,24 @@ def train(
     settings = RankingSettings.load(device=device, threads=threads)
     if settings.threads:
         torch.set_num_threads(settings.threads)
-    flags = {"name": name, "encoder": encoder, "epochs": epochs, "epoch_words": epoch_words, "seed": seed}
+    flags: dict = {
+        "name": name,
+        "encoder": encoder,
+        "epochs": epochs,
+        "epoch_words": epoch_words,
+        "seed": seed,
+    }
+    flags |= {"batch_pieces": batch_pieces, "learning_rate": learning_rate}
     given: dict = {flag: value for flag, value in flags.items() if value is not None}
     chosen = TrainingOptions(
-        gold=tuple(gold), news=tuple(news or ()), parses=parses, bfloat16=bfloat16, **given
+        gold=tuple(gold),
+        news=tuple(news or ()),
+        parses=parses,
+        start=folder_of(start) if start else None,
+        global_features=global_features,
+        relation_precision=relation_precision,
+        bfloat16=bfloat16,
+        **given,
     )
     with Progress(console=errors, disable=not errors.is_terminal) as bars:
         # After the bars have taken over standard error, so that log lines appear above them.

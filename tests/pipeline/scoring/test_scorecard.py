@@ -15,15 +15,17 @@ def place(text):
 
 def gold(*labels):
     entities = [
-        {"type": "person", "salience": 1, "main": True, "mentions": [place("Ada Okafor"), place("She")]},
-        {"type": "place", "salience": 0.5, "main": True, "mentions": [place("Ghana")]},
-        {"type": "person", "mentions": [place("Lin")]},
+        {"type": "person", "salience": 1, "main": True, "mentions": [place("Ada Okafor"), place("She")]}
+        | {"tone": -1, "events": ["legal", "deal"], "wikipedia": "Ada_Okafor"},
+        {"type": "place", "salience": 0.5, "main": True, "mentions": [place("Ghana")]}
+        | {"tone": 1, "events": [], "wikipedia": "Ghana"},
+        {"type": "person", "mentions": [place("Lin")], "tone": 0},
     ]
     relations = [{"head": 0, "tail": 1, "type": "leads"}, {"head": 0, "tail": 2, "type": "relative_of"}]
     return GoldArticle(id="a", text=TEXT, labels=labels, entities=entities, relations=relations)
 
 
-def figures(article, *found, relations=()):
+def figures(article, *found, relations=(), **fields):
     """Each of `found` is an entity's type and its mentions. The first two are main."""
     entities = [
         {
@@ -34,6 +36,7 @@ def figures(article, *found, relations=()):
             "salience": 0,
             "main": rank < 3,
             "parent": None,
+            **fields,
         }
         | {
             "mentions": [
@@ -78,6 +81,24 @@ def test_only_a_symmetric_relation_may_point_either_way():
     found = [("person", "Lin"), ("person", "Ada Okafor"), ("place", "Ghana")]
     result = figures(gold("relations"), *found, relations=[(1, "relative_of", 2), (3, "leads", 2)])
     assert result["relations_f1"] == 0.5
+
+
+def test_an_entity_that_was_not_found_is_neutral_and_has_no_events():
+    result = figures(
+        gold("tone", "events"), ("person", "Okafor"), ("place", "Ghana"), tone=-0.5, events=["legal"]
+    )
+    assert result["tone_f1"] == pytest.approx((2 / 3 + 1 + 0) / 3, abs=1e-3)
+    assert (result["tone_reversed"], result["events_f1"]) == (0.5, 0.5)
+
+
+def test_link_precision_counts_only_the_links_that_were_given():
+    result = figures(gold("some_links"), ("person", "Okafor"), links={"wikipedia": "Ada Okafor"})
+    assert (result["link_precision"], result["link_recall"]) == (1, 0.5)
+
+
+def test_a_name_found_only_within_another_entity_is_a_false_merge():
+    assert figures(gold("names"), ("person", "Ada Okafor", "Lin"))["false_merges"] == 0.5
+    assert figures(gold("names"), ("person", "Ada Okafor"), ("person", "Lin"))["false_merges"] == 0
 
 
 def test_an_article_with_no_result_scores_nothing():

@@ -6,10 +6,12 @@ from spacy.vocab import Vocab
 
 from pipeline.models.joint.mentions import NO_HEAD, NOMINAL, PRONOUN
 from pipeline.models.joint.network import JointNetwork
-from pipeline.training.examples import UNKNOWN, build_example
+from pipeline.training.examples import build_example
 from pipeline.training.label_sets import configure
+from pipeline.training.options import TrainingOptions
+from pipeline.training.parses import read_parses
 from pipeline.training.pretrained import load_pretrained
-from pipeline.training.silver import read_silver
+from pipeline.training.spans import UNKNOWN
 from schemas.gold import GoldArticle
 
 WORDS = ["President", "Lin", "said", "she", "likes", "the", "German", "plan", "today"]
@@ -30,7 +32,7 @@ def silver(tmp_path_factory):
     parse.user_data = {"id": "a", "field": "text"}
     folder = tmp_path_factory.mktemp("parses")
     DocBin(docs=[parse], store_user_data=True).to_disk(folder / "one.spacy")
-    return read_silver(folder)["a"]
+    return read_parses(folder)["a"]
 
 
 @pytest.fixture
@@ -45,7 +47,7 @@ def build(tiny_encoder):
         ]
         article = GoldArticle(id="a", text=TEXT, labels=labels, entities=gold)
         pretrained = load_pretrained(str(tiny_encoder))
-        config = configure("test", pretrained.config, [article], [silver] if silver else [])
+        config = configure(TrainingOptions(gold=()), pretrained.config, [article], [silver] if silver else [])
         return build_example(article, silver, JointNetwork(config, pretrained.vocabulary))
 
     return build
@@ -66,7 +68,7 @@ def test_a_silver_article_teaches_mentions_and_leaves_a_nationality_any_of_its_t
     assert example.word_targets[:2, WORDS.index("plan")].tolist() == [NOMINAL, 2]
     assert example.word_targets[0, WORDS.index("said")] == NO_HEAD
     assert (example.entities == UNKNOWN).all()
-    assert example.relation_targets is None
+    assert (example.clusters.types == -1).all()
 
 
 def test_a_set_of_names_says_nothing_of_nominals(build):
@@ -85,4 +87,10 @@ def test_the_mentions_of_the_teacher_take_the_entities_of_the_gold(build, silver
     example = build(["coreference"], [("person", "President Lin", "she")], silver)
     lin, she, german, plan = example.entities.tolist()
     assert (lin, she, german) == (0, 0, UNKNOWN)
-    assert plan > 0
+    assert plan not in (lin, UNKNOWN)
+
+
+def test_a_set_of_name_spans_says_nothing_of_coreference_or_of_what_it_leaves_unjudged(build):
+    example = build(["name_spans"], [("person", "Lin"), ("unjudged", "German")])
+    assert example.allowed_tags.sum(1).tolist() == [1, 1, 1, 1, 1, 1, 3, 1, 1]
+    assert (example.entities == UNKNOWN).all()

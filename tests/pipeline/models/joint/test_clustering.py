@@ -2,8 +2,9 @@ import numpy as np
 
 from pipeline.models.joint.clustering import cluster_mentions
 from pipeline.models.joint.crf import IMPOSSIBLE
+from pipeline.models.joint.forms import read_forms
 from pipeline.models.joint.mentions import NAME, NOMINAL, PRONOUN, Mentions
-from pipeline.models.joint.wording import PRONOUNS, read_wordings
+from pipeline.models.joint.spellings import PRONOUNS
 from pipeline.models.joint.words import WordCutter
 from pipeline.text.document import Document
 
@@ -12,17 +13,17 @@ CUTTER = WordCutter(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"], window_piece
 
 def cluster(phrases, links, name_type="person"):
     """`links` gives the score of each (mention, antecedent). Returns each mention's entity."""
-    words = CUTTER.cut(Document("", " ".join(phrases)))
-    lengths = np.array([len(CUTTER.cut(Document("", phrase))) for phrase in phrases])
+    words = CUTTER.cut([Document("", " ".join(phrases))])
+    lengths = np.array([len(CUTTER.cut([Document("", phrase)])) for phrase in phrases])
     kinds = [PRONOUN if p in PRONOUNS else NAME if p[0].isupper() else NOMINAL for p in phrases]
     mentions = Mentions(lengths.cumsum() - lengths, lengths.cumsum() - 1, np.array(kinds), 0 * lengths)
     scores = np.full((len(phrases), len(phrases)), IMPOSSIBLE)
     for pair, score in links.items():
         scores[pair] = score
     candidates = np.tile(np.arange(len(phrases)), (len(phrases), 1))
-    wordings = read_wordings(words, mentions)
+    forms = read_forms(words, mentions)
     return cluster_mentions(
-        words, mentions, wordings, candidates, scores, name_types=[name_type]
+        words, mentions, forms, candidates, scores, name_types=[name_type]
     ).owners.tolist()
 
 
@@ -45,5 +46,10 @@ def test_a_pronoun_does_not_fuse_two_names():
     assert cluster(["Okafor", "she", "Lin"], {(1, 0): 5, (2, 1): 2}) == [0, 0, 1]
 
 
-def test_names_of_one_entity_join_with_no_link():
-    assert cluster(["Netherlands", "Ghana", "Dutch", "Ghana"], {}, "place") == [0, 1, 0, 1]
+def test_equal_names_join_with_no_link():
+    assert cluster(["U.S.", "Ghana", "US", "Ghana"], {}, "place") == [0, 1, 0, 1]
+
+
+def test_an_abbreviation_joins_the_name_that_it_spells_even_through_a_description():
+    phrases = ["Bank of New Ghana", "the lender", "BNG"]
+    assert cluster(phrases, {(1, 0): 5, (2, 1): 2}, "organization") == [0, 0, 0]

@@ -29,7 +29,7 @@ def scored_paths(crf, scores):
 def test_decoding_finds_the_best_legal_path_of_each_chain(crf):
     scores = 3 * torch.randn(LENGTHS.sum(), 5)
     expected = [tag for chain in scores.split(LENGTHS.tolist()) for tag in max(scored_paths(crf, chain))[1]]
-    assert crf.decode(scores, LENGTHS).tolist() == expected
+    assert crf.decode(scores.numpy(), LENGTHS).tolist() == expected
 
 
 def test_the_loss_sums_over_every_path_that_a_partial_label_allows(crf):

@@ -81,8 +81,8 @@ def test_the_shipped_model_fits_its_size():
 
 
 def test_a_model_of_a_newer_format_is_refused(tmp_path):
-    (tmp_path / "config.json").write_text(json.dumps({"format_version": 2}))
-    with pytest.raises(NewsrankError, match="format_version is 2"):
+    (tmp_path / "config.json").write_text(json.dumps({"format_version": 3}))
+    with pytest.raises(NewsrankError, match="format_version is 3"):
         Ranker(tmp_path)
 
 
