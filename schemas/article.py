@@ -2,20 +2,24 @@
 
 import hashlib
 import json
-import math
 import re
 import unicodedata
 from collections.abc import Mapping
-from datetime import date, datetime
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
 from typing import Any
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 from schemas.dates import DateOrder, read_time
 from schemas.errors import UnusableArticleError
-from schemas.fields import ARTICLE_FIELDS, fold_name
+from schemas.fields import FieldPaths
 from schemas.language import foreign_language
 from schemas.markup import as_text
+from schemas.outlets import is_google_news, is_list_of_links, outlet_of, without_outlet
+from schemas.picking import Picked, field_flag
+from schemas.shapes import listed_articles, unwrap
 
 # A record is measured in bytes (in a file, in characters), and the rest in characters.
 MAX_RECORD = 10_000_000
@@ -25,6 +29,11 @@ MAX_WORD = 4_096
 # What spreadsheets and data frames write for a missing value.
 _PLACEHOLDERS = frozenset({"-", "--", "n/a", "#n/a", "na", "nan", "nat", "none", "null"})
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+# What Debezium sends for a long PostgreSQL column that an update left as it was.
+_UNAVAILABLE = "__debezium_unavailable_value"
+_MOST_EPOCH_DAYS = 100_000
+# Kafka Connect's key of one column, where it is written as a string.
+_STRUCT_KEY = re.compile(r"Struct\{(?P<name>\w+)=(?P<value>.*)\}")
 _TYPE_NAMES = {bool: "true or false", int: "a number", float: "a number", list: "a list", dict: "an object"}
 
 
@@ -41,8 +50,21 @@ class Article(BaseModel):
     published: AwareDatetime | None = Field(default=None, description="In UTC.")
 
 
-def read_message(message: bytes) -> Article:
-    """The article in a JSON object in UTF-8. Raises `UnusableArticleError`."""
+@dataclass(frozen=True, slots=True)
+class Deletion:
+    """A record that takes an article back."""
+
+    id: str
+
+
+def read_message(
+    message: bytes,
+    *,
+    key: bytes | None = None,
+    date_order: DateOrder | None = None,
+    fields: FieldPaths | None = None,
+) -> Article | Deletion:
+    """What a JSON object in UTF-8 asks for. Raises `UnusableArticleError`."""
     if len(message) > MAX_RECORD:
         reason = f"the message has {len(message):,} bytes; the limit is {MAX_RECORD:,}"
         raise UnusableArticleError("too_large", reason)
@@ -50,7 +72,27 @@ def read_message(message: bytes) -> Article:
         content = message.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise UnusableArticleError("invalid_encoding", f"not valid UTF-8 at byte {error.start}") from None
-    return read_article(parse_json(content))
+    record = parse_json(content)
+    if (listed := listed_articles(record, fields or {})) and len(listed) > 1:
+        reason = f"the message lists {len(listed):,} articles; send one a message, as `newsrank publish` does"
+        raise UnusableArticleError("wrong_type", reason)
+    inner = unwrap(record)
+    if key and inner.content is None and (inner.is_deletion or inner.envelopes == ["Kafka Connect"]):
+        return Deletion(id_in_key(key.decode(errors="replace"), fields))
+    return read_record(listed[0] if listed else record, date_order=date_order, fields=fields)
+
+
+def id_in_key(key: str, fields: FieldPaths | None = None) -> str:
+    """A message's key is an article's id, or a row's primary key as Kafka Connect writes it."""
+    if not key.startswith(("{", "Struct{")):
+        return key
+    row: Any = key
+    if struct := _STRUCT_KEY.fullmatch(key):
+        row = {struct["name"]: struct["value"]}
+    else:
+        with suppress(UnusableArticleError):
+            row = unwrap(parse_json(key)).content
+    return _deleted_id(row if isinstance(row, Mapping) else {"id": row}, fields or {})
 
 
 def parse_json(content: str) -> Any:
@@ -66,49 +108,84 @@ def parse_json(content: str) -> Any:
     raise UnusableArticleError("invalid_json", f"not valid JSON: {reason}")
 
 
-def read_article(record: Mapping[str, Any], *, date_order: DateOrder | None = None) -> Article:
+def read_record(
+    record: Any, *, date_order: DateOrder | None = None, fields: FieldPaths | None = None
+) -> Article | Deletion:
+    """What a record asks for, in an envelope or not. Raises `UnusableArticleError`."""
+    inner = unwrap(record)
+    if inner.is_deletion:
+        return Deletion(_deleted_id(inner.content, fields or {}))
+    return read_article(record, date_order=date_order, fields=fields)
+
+
+def read_article(
+    record: Mapping[str, Any], *, date_order: DateOrder | None = None, fields: FieldPaths | None = None
+) -> Article:
     """The article in a record as people write it. Raises `UnusableArticleError`.
 
     Reading an article's own JSON gives the same article, so one may pass here more than once.
     """
-    if not isinstance(record, Mapping):
-        raise UnusableArticleError("wrong_type", f"an article is a JSON object, not {_type_name(record)}")
-    values = _pick_fields(record)
-    title, text = _read_prose("title", values.get("title", "")), _read_prose("text", values.get("text", ""))
-    if not (title.strip() or text.strip()):
-        found = ", ".join(_quote(name) for name in list(record)[:10]) or "none"
-        raise UnusableArticleError("empty", f"the article has neither title nor text (its fields: {found})")
+    inner = unwrap(record)
+    if inner.is_deletion or (inner.envelopes and inner.content is None):
+        raise UnusableArticleError("empty", f"the {inner.envelopes[-1]} record holds no article")
+    if not isinstance(inner.content, Mapping):
+        reason = f"an article is a JSON object, not {_type_name(inner.content)}"
+        raise UnusableArticleError("wrong_type", reason)
+    picked = Picked(inner.content, fields or {})
+    title, text = _read_words(picked)
+    picked.complete(title, text)
+    if not (title or text):
+        found = ", ".join(_quote(name) for name in list(inner.content)[:10]) or "none"
+        reason = (
+            f"the article has neither title nor text (its fields: {found}); name one with --field title=NAME"
+        )
+        raise UnusableArticleError("empty", reason)
+    given_id, url, source = (_read_label(name, picked.values.get(name)) for name in ("id", "url", "source"))
+    article_id = given_id or _derive_id(url, source, title, text)
+    source = outlet_of(title, url, source)
+    if is_google_news(url):
+        title = without_outlet(title, source)
+        text = "" if title and is_list_of_links(picked.values.get("text", ""), text, title, source) else text
     if language := foreign_language(f"{title}\n{text}"):
         raise UnusableArticleError("not_english", f"the article is not in English; it looks like {language}")
     _check_words(text)
-    given_id, url, source = (_read_label(field, values.get(field)) for field in ("id", "url", "source"))
-    return Article(
-        id=given_id or _derive_id(url, source, title, text),
-        title=title,
-        text=text,
-        url=url,
-        source=source,
-        published=_read_published(values.get("published"), date_order),
-    )
+    when = picked.values.get("published")
+    # Kafka Connect writes a column of dates as days since 1970.
+    if inner.envelopes and type(when) is int and 0 < when < _MOST_EPOCH_DAYS:
+        when = date(1970, 1, 1) + timedelta(days=when)
+    published = _read_published(when, date_order)
+    return Article(id=article_id, title=title, text=text, url=url, source=source, published=published)
 
 
-def _pick_fields(record: Mapping[str, Any]) -> dict[str, Any]:
-    """Each field's value under the best of its names that has one."""
-    folded: dict[str, Any] = {}
-    for name, value in record.items():
-        if not _is_blank(value):
-            folded.setdefault(fold_name(name), value)
-    return {
-        field: folded[found]
-        for field, names in ARTICLE_FIELDS.items()
-        if (found := next((name for name in names if name in folded), None))
-    }
+def _read_words(picked: Picked) -> tuple[str, str]:
+    """The title and the text."""
+    for field in ("title", "text"):
+        value, path = picked.values.get(field), picked.origins.get(field, "")
+        if value == _UNAVAILABLE:
+            reason = f"Debezium left out {_quote(path)}; give its table REPLICA IDENTITY FULL"
+            raise UnusableArticleError("unread_field", reason)
+        first = value[0] if isinstance(value, list) else value
+        if isinstance(first, Mapping) and first:
+            inner = max(first, key=lambda name: len(first[name]) if isinstance(first[name], str) else 0)
+            reason = f"the {field} is {_type_name(value)}; try {field_flag(field, f'{path}.{inner}')}"
+            raise UnusableArticleError("wrong_type", reason)
+    title, text = (_read_prose(field, picked.values.get(field, "")) for field in ("title", "text"))
+    return title, text
 
 
-def _is_blank(value: Any) -> bool:
-    if isinstance(value, str):
-        return not value or value.isspace()
-    return value is None or (isinstance(value, float) and math.isnan(value))
+def _deleted_id(row: Any, fields: FieldPaths) -> str:
+    """The id that the row had as an article."""
+    if isinstance(row, Mapping):
+        values = Picked(row, fields).values
+        if given_id := _read_label("id", values.get("id")):
+            return given_id
+        if url := _read_label("url", values.get("url")):
+            return _derive_id(url, None, "", "")
+        with suppress(UnusableArticleError):
+            return read_article(row, fields=fields).id
+    column = str(next(iter(row), "NAME")) if isinstance(row, Mapping) else "NAME"
+    reason = f"the deletion names no article; say which field is the id, as in {field_flag('id', column)}"
+    raise UnusableArticleError("invalid_tombstone", reason)
 
 
 def _read_prose(field: str, value: Any) -> str:
@@ -123,7 +200,9 @@ def _read_prose(field: str, value: Any) -> str:
 
 def _read_label(field: str, value: Any) -> str | None:
     if field == "source" and isinstance(value, Mapping):
-        value = value.get("name") or value.get("title")
+        value = value.get("name") or value.get("title") or value.get("domain")
+    elif field == "id" and isinstance(value, Mapping):
+        value = value.get("$oid", value)  # MongoDB's.
     if value is None:
         return None
     if field != "url" and (type(value) is int or (type(value) is float and value.is_integer())):

@@ -2,8 +2,8 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, date, datetime, timedelta
-from typing import Literal
+from datetime import UTC, date, datetime, timedelta, tzinfo
+from typing import Literal, get_args
 from zoneinfo import ZoneInfo
 
 from dateutil import parser
@@ -26,6 +26,12 @@ _YEAR_LAST = re.compile(r"(?<![\d:./-])(\d\d?)([-/.]) ?(\d\d?)\2 ?\d\d(\d\d)?(?!
 _BEFORE_OFFSET = re.compile(r"(?:GMT|UTC) ?(?=[-+]\d)")
 # "Updated: ...", and JavaScript's "... (Central European Standard Time)".
 _REMARK = re.compile(r"^(?:first |last )?(?:published|updated|posted):? |\([a-z ]{8,}\)$", re.IGNORECASE)
+# "Thurs, 12 Mar", and the weekday of a server that is set to another language.
+_WEEKDAY = re.compile(r"^[^\W\d]+\.?, (?=\d\d?[ -][^\W\d])")
+_NAMED_ZONE = re.compile(r" ?\[?\b(?P<name>[A-Z][a-z]+(?:/[A-Z][\w-]+){1,2})\]?$")
+_YEAR_OR_NUMBERS = re.compile(r"(?:1[789]|2[01])\d\d|\d[-/.]\d\d?[-/.]\d|^\d{9}")
+# "March 2026" may be the name of an issue, and 1.2.10 a version.
+_LABEL = re.compile(r"\D*\d{1,4}\D*|\d\d?(?:\.\d\d?){2}")
 
 _ZONE_HOURS = {
     **{"UT": 0, "UTC": 0, "GMT": 0, "Z": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2},
@@ -46,10 +52,30 @@ def read_time(value: str | float | date, *, order: DateOrder | None = None) -> d
     spelled = " ".join(str(value).split())
     if len(spelled) > _LONGEST_DATE:
         raise ValueError("is too long to be a date")
+    spelled, zone = _split_zone(spelled)
     time = _parse(spelled, order)
     if not EARLIEST_YEAR <= time.year <= LATEST_YEAR:
         raise ValueError(f"is in the year {time.year}, outside {EARLIEST_YEAR} to {LATEST_YEAR}")
-    return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+    return (time if time.tzinfo else time.replace(tzinfo=zone)).astimezone(UTC)
+
+
+def is_date(value: object) -> bool:
+    """Whether the value is a whole date, though it may need `order` to be read."""
+    spelled = str(value)
+    if len(spelled) > _LONGEST_DATE or not _YEAR_OR_NUMBERS.search(spelled) or _LABEL.fullmatch(spelled):
+        return False
+    for order in get_args(DateOrder):
+        with suppress(ValueError):
+            return bool(read_time(spelled, order=order))
+    return False
+
+
+def _split_zone(spelled: str) -> tuple[str, tzinfo]:
+    """Takes off a zone such as Europe/London."""
+    if named := _NAMED_ZONE.search(spelled):
+        with suppress(KeyError, ValueError, OSError):
+            return spelled[: named.start()], ZoneInfo(named["name"])
+    return spelled, UTC
 
 
 def _parse(spelled: str, order: DateOrder | None) -> datetime:
@@ -58,7 +84,7 @@ def _parse(spelled: str, order: DateOrder | None) -> datetime:
     if "-" in spelled:
         with suppress(ValueError):
             return datetime.fromisoformat(spelled)
-    spelled = _REMARK.sub("", _BEFORE_OFFSET.sub(" ", spelled))
+    spelled = _WEEKDAY.sub("", _REMARK.sub("", _BEFORE_OFFSET.sub(" ", spelled)))
     day_first = _is_day_first(spelled, order)
     try:
         # dateutil fills what is missing from its default, so two defaults show whether anything was.

@@ -45,8 +45,10 @@ class Request:
 class Site(ThreadingHTTPServer):
     """`pages` maps a path to a body, to (status, headers, body), or to a function of the request handler."""
 
-    def __init__(self):
+    def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), _Handler)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.pages = {}
         self.requests = []
         self.url = f"http://127.0.0.1:{self.server_port}"
@@ -72,6 +74,8 @@ class _Handler(BaseHTTPRequestHandler):
                     self.send_header(name, value)
                 self.end_headers()
                 self.wfile.write(body.encode() if isinstance(body, str) else body)
+
+    do_CONNECT = do_GET  # noqa: N815
 
     def log_message(self, *_):
         pass

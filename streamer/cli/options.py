@@ -63,8 +63,8 @@ Inputs = Annotated[
     list[str],
     typer.Argument(
         metavar="INPUT...",
-        help="Files (JSON Lines, JSON, CSV, TSV, text, HTML or feeds; gzipped or not), folders, "
-        "feeds' addresses, OPML lists, or - for standard input.",
+        help="Files (JSON Lines, JSON, CSV, TSV, .xlsx, Parquet, text, HTML or feeds; gzipped or not), "
+        "folders, feeds' addresses, OPML lists, or - for standard input.",
     ),
 ]
 Config = Annotated[
@@ -119,10 +119,18 @@ Encoding = Annotated[
 DateOrder = Annotated[
     str | None, typer.Option("--date-order", metavar="dmy|mdy", help="How to read a date such as 01/02/2026.")
 ]
+Fields = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--field",
+        metavar="FIELD=PATH",
+        help="Where records have their id, title, text, url, source or published: text=fields.bodyText.",
+    ),
+]
 Format = Annotated[
     Literal["table", "jsonl"] | None,
     typer.Option("--format", help="Default: a table on a terminal, JSON Lines into a pipe."),
 ]
 
 RANKING = flags_of(RankingSettings)
-READING = {"encoding": Encoding, "date_order": DateOrder}
+READING = {"encoding": Encoding, "date_order": DateOrder, "field": Fields}

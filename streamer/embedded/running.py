@@ -82,7 +82,9 @@ class Run:
 
     def _feed(self, service: EmbeddedService, termination: Termination) -> None:
         with progress("Ranking", self.inputs, shown=self.service.log_format == "text") as advance:
-            batches = in_batches(self.inputs, size=self.service.batch_size, wait=self.service.batch_wait)
+            batches = in_batches(
+                self.inputs.with_deletions(), size=self.service.batch_size, wait=self.service.batch_wait
+            )
             for batch, ahead in service.rank_ahead(batches):
                 with termination.put_off():
                     service.process(batch, ahead)
@@ -90,7 +92,12 @@ class Run:
 
 
 def _summary(tally: Counter[str], folder: Path) -> str:
-    others = {"unchanged": "there already", "outdated": "replaced by a revision", "rejected": "rejected"}
+    others = {
+        "unchanged": "there already",
+        "outdated": "replaced by a revision",
+        "deleted": "deleted",
+        "rejected": "rejected",
+    }
     remarks = "".join(f", {tally[key]:,} {meaning}" for key, meaning in others.items() if tally[key])
     alerts = f" New alerts: {tally['alerts']:,}." if tally["alerts"] else ""
     return f"Articles in {folder}: {tally['indexed']:,} stored{remarks}.{alerts}"

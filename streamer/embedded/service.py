@@ -18,7 +18,7 @@ from streamer.monitoring import metrics
 from streamer.monitoring.health import StepHealth
 from streamer.ranking.calls import Failure, Outcome
 from streamer.ranking.step import RankStep
-from streamer.sources import BadRecord, GoodRecord
+from streamer.sources import BadRecord, DeletionRecord, GoodRecord
 from streamer.stores.errors import StoreUnavailableError
 from streamer.stores.keys import key_of
 from streamer.stores.sqlite.ledger import Reading
@@ -27,7 +27,7 @@ from streamer.stores.sqlite.store import SqliteStore
 log = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
-Records = Sequence[GoodRecord | BadRecord]
+Records = Sequence[GoodRecord | BadRecord | DeletionRecord]
 # Waits for the outcomes of the articles that were ranked ahead.
 RankedAhead = Callable[[], dict[Article, Outcome]]
 
@@ -85,6 +85,20 @@ class EmbeddedService:
         return [record.article for record in latest.values() if self._reading(record)[:2] not in known]
 
     def process(self, records: Records, ahead: RankedAhead = dict) -> None:
+        """Deletions take effect in their place in the order."""
+        for _, group in itertools.groupby(records, key=lambda record: isinstance(record, DeletionRecord)):
+            run = list(group)
+            if ids := [record.id for record in run if isinstance(record, DeletionRecord)]:
+                self._delete(ids)
+            else:
+                self._process([record for record in run if not isinstance(record, DeletionRecord)], ahead)
+
+    def _delete(self, ids: Sequence[str]) -> None:
+        now = datetime.now(UTC)
+        changes = [Change(id=id, revision=next(self._revisions), received=now, article=None) for id in ids]
+        self._count(deleted=self._patiently(lambda: self._indexer.index(changes)).deleted)
+
+    def _process(self, records: Sequence[GoodRecord | BadRecord], ahead: RankedAhead) -> None:
         received = datetime.now(UTC)
         self._set_backlog(len(records))
         good = [record for record in records if isinstance(record, GoodRecord)]

@@ -3,7 +3,9 @@
 import logging
 from collections.abc import Sequence
 
+from schemas.article import id_in_key
 from schemas.errors import NewsrankError, UnusableArticleError
+from schemas.fields import FieldPaths
 from schemas.rejection import Rejection
 from streamer.indexing.indexer import Change, Indexer, Outcome
 from streamer.kafka.agent import Outputs, Work
@@ -24,8 +26,16 @@ class RankJob:
     name = "rank"
     exclusive = False
 
-    def __init__(self, step: RankStep, topics: Topics, health: StepHealth, *, batch_size: int) -> None:
-        self._step, self._topics = step, topics
+    def __init__(
+        self,
+        step: RankStep,
+        topics: Topics,
+        health: StepHealth,
+        *,
+        batch_size: int,
+        fields: FieldPaths | None = None,
+    ) -> None:
+        self._step, self._topics, self._fields = step, topics, fields
         self.topic, self.health, self.batch_size = topics.articles, health, batch_size
 
     def stand_down(self) -> None:
@@ -40,7 +50,7 @@ class RankJob:
     def _finish(self, messages: Sequence[Incoming], ranked: Sequence[Result | Failure]) -> Outputs:
         outputs, remaining = Outputs(), iter(ranked)
         for message in messages:
-            outcome = _deletion(message) if message.value is None else next(remaining)
+            outcome = _deletion(message, self._fields) if message.value is None else next(remaining)
             if isinstance(outcome, Result):
                 result = Outgoing(
                     self._topics.ranked, outcome.id.encode(), outcome.json, revision_headers(message.revision)
@@ -122,8 +132,8 @@ class IndexJob:
         return Outcome(**{name: value + getattr(second, name) for name, value in vars(first).items()})
 
 
-def _deletion(tombstone: Incoming) -> Result | Failure:
+def _deletion(tombstone: Incoming, fields: FieldPaths | None) -> Result | Failure:
     try:
-        return Result(tombstone.deleted_id(), None)
+        return Result(id_in_key(tombstone.deleted_id(), fields), None)
     except UnusableArticleError as error:
         return Failure(error.code, error.reason)

@@ -8,6 +8,7 @@ import signal
 import sys
 from collections.abc import Collection, Sequence
 from contextlib import ExitStack, closing, suppress
+from functools import partial
 from typing import NoReturn
 
 from aiokafka.errors import KafkaError
@@ -20,12 +21,14 @@ from streamer.kafka.jobs import IndexJob, RankJob
 from streamer.kafka.topics import Topics
 from streamer.monitoring.health import Health
 from streamer.monitoring.server import create_app, serve
+from streamer.ranking.reading import read_article_message
 from streamer.ranking.step import RankStep
 from streamer.settings.base import Settings
 from streamer.settings.index import IndexSettings
 from streamer.settings.kafka import KafkaSettings
 from streamer.settings.ranking import RankingSettings
 from streamer.settings.service import ServiceSettings
+from streamer.settings.sources import SourceSettings
 from streamer.settings.store import StoreSettings
 from streamer.stores.opening import open_elasticsearch
 
@@ -58,10 +61,20 @@ def run_worker(steps: Collection[str], settings: Settings) -> NoReturn:
         topics.prepare(topics.articles, topics.ranked, topics.rejected, topics.alerts)
         if "rank" in steps:
             log.info("Loading the model")
-            step = resources.enter_context(RankStep(ranking, service, on_progress=healths["rank"].advance))
+            sources = settings.get(SourceSettings)
+            read = partial(read_article_message, date_order=sources.date_order, fields=sources.field)
+            step = resources.enter_context(
+                RankStep(ranking, service, read=read, on_progress=healths["rank"].advance)
+            )
             step.start(whole=True)
             jobs.append(
-                RankJob(step, topics, healths["rank"], batch_size=service.batch_size * step.n_processes)
+                RankJob(
+                    step,
+                    topics,
+                    healths["rank"],
+                    batch_size=service.batch_size * step.n_processes,
+                    fields=sources.field,
+                )
             )
         gc.freeze()
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)

@@ -1,9 +1,14 @@
 """Reads the messages of the articles topic. It runs in the models' processes, so it imports little."""
 
-from schemas.article import Article, read_message
+from schemas.article import Article, Deletion, read_message
+from schemas.dates import DateOrder
+from schemas.fields import FieldPaths
 from streamer.ranking.calls import Message
 
 
-def read_article_message(message: Message) -> Article | str:
+def read_article_message(
+    message: Message, *, date_order: DateOrder | None = None, fields: FieldPaths | None = None
+) -> Article | str:
     """The article, or the id that the message deletes. Raises `UnusableArticleError`."""
-    return read_message(message.value)
+    content = read_message(message.value, key=message.key, date_order=date_order, fields=fields)
+    return content.id if isinstance(content, Deletion) else content

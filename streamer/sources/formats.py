@@ -2,25 +2,38 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePath
-from typing import TextIO
+from typing import BinaryIO, TextIO
 
 from schemas.article import MAX_RECORD
 from schemas.errors import UnusableArticleError
-from schemas.fields import ARTICLE_FIELDS
+from streamer.settings.sources import SourceSettings
+from streamer.sources.binary_tables import read_parquet, read_workbook
+from streamer.sources.exports.pages import split_html
+from streamer.sources.exports.text import split_text
+from streamer.sources.feeds.identity import identify
 from streamer.sources.feeds.parsing import JSON_FEED, read_feed
 from streamer.sources.json_records import read_json
-from streamer.sources.pages import read_page
+from streamer.sources.pages import parse_page, read_page
 from streamer.sources.records import Entry
-from streamer.sources.streams import check_decoded, decode, detect_encoding, unicode_encoding
-from streamer.sources.tables import find_header, read_table
+from streamer.sources.streams import (
+    PARQUET_MAGIC,
+    ZIP_MAGIC,
+    check_decoded,
+    decode,
+    detect_encoding,
+    seekable,
+    unicode_encoding,
+)
+from streamer.sources.tables import article_columns, find_header, no_header, read_table
 
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
 _FEED_SUFFIXES = (".xml", ".rss", ".atom", ".rdf")
 _PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
-SUFFIXES = (*_JSON_SUFFIXES, *_TABLE_SUFFIXES, *_FEED_SUFFIXES, *_PAGE_SUFFIXES, ".txt")
+SUFFIXES = (*_JSON_SUFFIXES, *_TABLE_SUFFIXES, *_FEED_SUFFIXES, *_PAGE_SUFFIXES, ".txt", ".xlsx", ".parquet")
+BINARY_FORMATS = (PARQUET_MAGIC, ZIP_MAGIC)
 
 # "[Updated] Floods close the port" is text. A line of JSON Lines may follow a broken first line.
 _JSON_START = re.compile(r"""\s*(?:\{|\[\s*[{\]])|.*\n\{\s*"\w""")
@@ -35,34 +48,51 @@ def suffix_of(name: str) -> str:
     return PurePath(name.lower().removesuffix(".gz")).suffix
 
 
-def read_entries(stream: io.BufferedReader, name: str, *, encoding: str | None = None) -> Iterator[Entry]:
-    """Raises `UnusableArticleError` where the whole file, or the rest of it, can't be read."""
-    suffix, head = suffix_of(name), stream.peek()
+def read_entries(
+    stream: io.BufferedReader, source: BinaryIO, name: str, settings: SourceSettings
+) -> Iterator[Entry]:
+    """Raises `UnusableArticleError` where the whole file, or the rest of it, can't be read.
+
+    `stream` gives the content of the file `source`, unpacked.
+    """
+    suffix, head, encoding, paths = suffix_of(name), stream.peek(), settings.encoding, settings.field or {}
+    if head.startswith(PARQUET_MAGIC):
+        return read_parquet(seekable(stream, source))
+    if head.startswith(ZIP_MAGIC):
+        return read_workbook(seekable(stream, source), name, paths)
     start = head.decode(encoding or unicode_encoding(head), errors="replace")
     root = _ROOT_TAG.match(start)
     kind = root and root.lastgroup
     if kind == "page" or (suffix in _PAGE_SUFFIXES and not kind):
         content = _read_whole(stream)
-        return iter(
-            [Entry(None, "", read_page(content.decode(encoding, "replace") if encoding else content))]
-        )
+        return _read_html(content.decode(encoding, "replace") if encoding else content, settings)
     if kind == "feed" or suffix in _FEED_SUFFIXES or (start.lstrip()[:1] == "{" and JSON_FEED.search(start)):
         items = read_feed(
             _read_whole(stream), content_type=f"text/xml; charset={encoding}" if encoding else ""
         )
-        return (Entry(None, item.raw, item.fields, label=item.label) for item in items)
+        return (item.entry() for item in identify(items))
     if suffix in _JSON_SUFFIXES or (suffix not in _TABLE_SUFFIXES and _JSON_START.match(start)):
-        return read_json(decode(stream, encoding or unicode_encoding(head)), start)
+        return read_json(decode(stream, encoding or unicode_encoding(head)), start, paths)
     encoding = encoding or detect_encoding(head)
     start, text = head.decode(encoding, errors="replace"), decode(stream, encoding)
-    header = find_header(start, ARTICLE_FIELDS, needed=("title", "text"))
+    header = find_header(start, article_columns(paths), needed=("title", "text"))
     if header and (suffix in _TABLE_SUFFIXES or len(header.fields) > 1):
         return read_table(text, header)
     if suffix in _TABLE_SUFFIXES and start.strip():
-        first_line = start.strip().splitlines()[0][:100]
-        reason = f"no header names a title or text column; the first line is {first_line!r}"
-        raise UnusableArticleError("unreadable_file", reason)
+        raise no_header(start.strip().splitlines()[0])
     return _read_text(text)
+
+
+def _read_html(html: bytes | str, settings: SourceSettings) -> Iterator[Entry]:
+    page = parse_page(html)
+    yield from _numbered(split_html(page) or [read_page(page, date_order=settings.date_order)])
+
+
+def _numbered(articles: Sequence[Mapping[str, str | None]]) -> Iterator[Entry]:
+    for number, fields in enumerate(articles, start=1):
+        raw = "\n\n".join(filter(None, fields.values()))
+        label = f"article {number}" if len(articles) > 1 else ""
+        yield Entry(None, raw, fields, check_decoded(raw), label=label, is_mapped=True)
 
 
 def _read_whole(stream: io.BufferedReader) -> bytes:
@@ -73,13 +103,17 @@ def _read_whole(stream: io.BufferedReader) -> bytes:
 
 
 def _read_text(text: TextIO) -> Iterator[Entry]:
-    """A text file is one article."""
+    """A text file is one article, unless it is an archive's export."""
     content = text.read(MAX_RECORD + 1)
     if len(content) > MAX_RECORD:
         yield Entry.too_large(None, content)
     elif content.count("\0") > len(content) / 1000 + 1:
         yield Entry.broken(None, content[:1000], "unreadable_file", "it is binary data, not text")
+    elif articles := split_text(content):
+        yield from _numbered(articles)
     elif content.strip():
         headline = _HEADLINE.match(content)
         title, body = (headline["title"], content[headline.end() :]) if headline else ("", content)
-        yield Entry(None, content, {"title": title, "text": body.strip()}, check_decoded(content))
+        yield Entry(
+            None, content, {"title": title, "text": body.strip()}, check_decoded(content), is_mapped=True
+        )

@@ -5,18 +5,21 @@ import os
 import sys
 import threading
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from pathlib import Path
 
 from schemas.errors import NewsrankError, UnusableArticleError
 from streamer.settings.feeds import FeedSettings
 from streamer.settings.sources import SourceSettings
 from streamer.sources.feeds.addresses import is_address, is_feed_list, read_address, read_feed_list
-from streamer.sources.formats import SUFFIXES, read_entries, suffix_of
-from streamer.sources.records import BadRecord, Record, read_entry
+from streamer.sources.formats import BINARY_FORMATS, SUFFIXES, read_entries, suffix_of
+from streamer.sources.records import BadRecord, DeletionRecord, Record, read_entry
 from streamer.sources.streams import bytes_used, open_content
 
 STANDARD_INPUT = "-"
+# Excel keeps a ~$ file beside a workbook that is open.
+_HIDDEN = (".", "~$")
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +58,12 @@ class Inputs:
             from streamer.sources.feeds.following import Follower
 
             self._feeds = Follower(
-                addresses, FeedSettings.load(), follow=follow, state=state, stopping=self._stopping
+                addresses,
+                FeedSettings.load(),
+                self._settings,
+                follow=follow,
+                state=state,
+                stopping=self._stopping,
             )
 
     @property
@@ -68,6 +76,18 @@ class Inputs:
         self._stopping.set()
 
     def __iter__(self) -> Iterator[Record]:
+        """Without deletions, for the commands that keep no articles."""
+        deletions = 0
+        with closing(self.with_deletions()) as records:
+            for record in records:
+                if isinstance(record, DeletionRecord):
+                    deletions += 1
+                else:
+                    yield record
+        if deletions:
+            log.warning("Passed over %s deletion(s), which only `run` and `publish` carry out.", deletions)
+
+    def with_deletions(self) -> Generator[Record | DeletionRecord, None, None]:
         yield from self._wrong_addresses
         for file in self._files:
             for record in self._read(file):
@@ -76,20 +96,25 @@ class Inputs:
                 yield record
         yield from self._feeds
 
-    def _read(self, file: Path | None) -> Iterator[Record]:
+    def _read(self, file: Path | None) -> Iterator[Record | DeletionRecord]:
         name = os.fsencode(file).decode(errors="replace") if file else "standard input"
         try:
             # Unbuffered, so that a record in a pipe is read as soon as it is there.
             with open(file or sys.stdin.fileno(), "rb", buffering=0, closefd=bool(file)) as source:
-                used_before, content = self._bytes_used, open_content(source.read)
-                for entry in read_entries(content, name, encoding=self._settings.encoding):
-                    self._bytes_used = used_before + bytes_used(content)
-                    yield read_entry(entry, name, date_order=self._settings.date_order)
+                used_before, content = self._bytes_used, open_content(source.read, also=BINARY_FORMATS)
+                for entry in read_entries(content, source, name, self._settings):
+                    used = bytes_used(content) if entry.share is None else entry.share * _size(file)
+                    self._bytes_used = used_before + used
+                    yield read_entry(entry, name, self._settings)
         except UnusableArticleError as error:
             yield BadRecord(name, error.code, error.reason)
         except (OSError, EOFError, zlib.error, UnicodeError) as error:
             cause = getattr(error, "strerror", None) or error
             yield BadRecord(name, "unreadable_file", f"it can't be read to its end: {cause}")
+
+
+def _size(file: Path | None) -> int:
+    return file.stat().st_size if file else 0
 
 
 def _expand(name: str) -> Sequence[Path | None]:
@@ -104,7 +129,7 @@ def _expand(name: str) -> Sequence[Path | None]:
     visible = [
         file
         for file in sorted(path.rglob("*"))
-        if file.is_file() and not any(part.startswith(".") for part in file.relative_to(path).parts)
+        if file.is_file() and not any(part.startswith(_HIDDEN) for part in file.relative_to(path).parts)
     ]
     files = [file for file in visible if suffix_of(file.name) in SUFFIXES]
     if not files:

@@ -5,11 +5,12 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, TextIO
+from typing import TextIO
 
 from schemas.article import MAX_RECORD, parse_json
 from schemas.errors import UnusableArticleError
-from schemas.fields import ARTICLE_FIELDS, fold_name, known_fields
+from schemas.fields import FieldPaths
+from schemas.shapes import listed_articles
 from streamer.sources.records import Entry
 from streamer.sources.streams import bounded_lines, check_decoded
 
@@ -19,41 +20,32 @@ _DOCUMENT = re.compile(
 )
 # A string, a bracket or a bare word. A string ends with its line, so a lost quote spoils little.
 _TOKEN = re.compile(r'"(?:[^"\\\n]++|\\.?)*+"?|[{}\[\]]|[^\s,"{}\[\]]++')
-# Where news APIs put their articles: {"status": "ok", "articles": [...]}.
-_WRAPPER_KEYS = ("articles", "items", "results", "data", "records", "docs", "news")
 
 
-def read_json(text: TextIO, head: str) -> Iterator[Entry]:
+def read_json(text: TextIO, head: str, paths: FieldPaths | None = None) -> Iterator[Entry]:
     pieces = _split_document(text) if _DOCUMENT.match(head) else enumerate(bounded_lines(text), start=1)
     for line, piece in pieces:
         if len(piece) > MAX_RECORD:
             yield Entry.too_large(line, piece)
         # Files joined with `cat` have a byte-order mark at each seam.
         elif raw := piece.strip().lstrip("\ufeff"):
-            yield from _parse(Entry(line, raw, error=check_decoded(raw)))
+            yield from _parse(Entry(line, raw, error=check_decoded(raw)), paths or {})
 
 
-def _parse(entry: Entry) -> list[Entry]:
+def _parse(entry: Entry, paths: FieldPaths) -> list[Entry]:
     if entry.error:
         return [entry]
     try:
         value = parse_json(entry.raw.removesuffix(","))
     except UnusableArticleError as error:
         return [replace(entry, error=error)]
-    wrapped = _unwrap(value)
+    wrapped = listed_articles(value, paths)
     if wrapped is None:
         return [replace(entry, fields=value)]
-    return [Entry(entry.line, json.dumps(item), item) for item in wrapped]
-
-
-def _unwrap(value: Any) -> list[Any] | None:
-    if not isinstance(value, dict):
-        return None
-    lists = {fold_name(name): items for name, items in value.items() if isinstance(items, list)}
-    key = next((key for key in _WRAPPER_KEYS if key in lists), None)
-    if key is None or (key != "articles" and known_fields(value, ARTICLE_FIELDS) & {"title", "text"}):
-        return None
-    return lists[key]
+    return [
+        Entry(entry.line, json.dumps(item), item, label=f"item {number}")
+        for number, item in enumerate(wrapped, start=1)
+    ]
 
 
 def _split_document(text: TextIO) -> Iterator[tuple[int, str]]:

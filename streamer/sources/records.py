@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from schemas.article import MAX_RECORD, Article, read_article
-from schemas.dates import DateOrder
+from schemas.article import MAX_RECORD, Article, Deletion, read_record
 from schemas.errors import UnusableArticleError
+from streamer.settings.sources import SourceSettings
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,8 +17,12 @@ class Entry:
     raw: str
     fields: Any = None
     error: UnusableArticleError | None = None
-    # Points out a record that has no line.
+    # Points out a record that has no line of its own.
     label: str = ""
+    # Its reader has named the fields, so the user's paths don't apply.
+    is_mapped: bool = False
+    # How much of the file is done, from 0 to 1, where the file is not read from start to end.
+    share: float | None = None
 
     @classmethod
     def broken(cls, line: int | None, raw: str, code: str, reason: str) -> "Entry":
@@ -57,14 +61,29 @@ class BadRecord:
         return f"{self.origin}: {self.reason}"
 
 
+@dataclass(frozen=True, slots=True)
+class DeletionRecord:
+    """A change stream's word that an article is gone."""
+
+    origin: str
+    id: str
+
+
 Record = GoodRecord | BadRecord
 
 
-def read_entry(entry: Entry, name: str, *, date_order: DateOrder | None = None) -> Record:
-    origin = f"{name}:{entry.line}" if entry.line else f"{name} {entry.label}".rstrip()
+def read_entry(entry: Entry, name: str, settings: SourceSettings) -> Record | DeletionRecord:
+    origin = f"{name}:{entry.line}" if entry.line else name
+    origin += f" {entry.label}" if entry.label else ""
     try:
         if entry.error:
             raise entry.error
-        return GoodRecord(origin, read_article(entry.fields, date_order=date_order))
+        paths = None if entry.is_mapped else settings.field
+        content = read_record(entry.fields, date_order=settings.date_order, fields=paths)
+        return (
+            DeletionRecord(origin, content.id)
+            if isinstance(content, Deletion)
+            else GoodRecord(origin, content)
+        )
     except UnusableArticleError as error:
         return BadRecord(origin, error.code, error.reason, entry.raw.encode(errors="surrogateescape"))

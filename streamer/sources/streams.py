@@ -5,7 +5,7 @@ import io
 import json
 import re
 from collections.abc import Callable, Iterator
-from typing import Any, TextIO
+from typing import Any, BinaryIO, TextIO
 
 import charset_normalizer
 
@@ -16,14 +16,18 @@ from schemas.errors import UnusableArticleError
 HEAD_SIZE = 1 << 20
 # News packs about 4 to 1, and the same article repeated about 200 to 1. A gzip bomb reaches 1,000.
 MAX_GZIP_RATIO = 400
-_SMALL_UNPACKED = 3_000_000
+SMALL_UNPACKED = 3_000_000
+_MOST_HELD = 500_000_000
 
+ZIP_MAGIC = b"PK\x03\x04"
+PARQUET_MAGIC = b"PAR1"
 _GZIP_MAGIC = b"\x1f\x8b"
 _OTHER_MAGIC = {
-    b"PK\x03\x04": "a zip archive or an Office file",
-    b"\xd0\xcf\x11\xe0": "an Office file",
+    ZIP_MAGIC: "a zip archive or an Office file",
+    b"\xd0\xcf\x11\xe0": "an old or encrypted Office file",
     b"%PDF-": "a PDF",
-    b"PAR1": "a Parquet file",
+    PARQUET_MAGIC: "a Parquet file",
+    b"{\\rtf": "an RTF document",
     b"BZh91AY": "packed with bzip2",
     b"\xfd7zXZ": "packed with xz",
     b"\x28\xb5\x2f\xfd": "packed with zstd",
@@ -58,23 +62,40 @@ class _Unpacker(_Meter):
         self.packed = packed
 
     def readinto(self, buffer: Any) -> int:
-        if self.count > max(_SMALL_UNPACKED, MAX_GZIP_RATIO * self.packed.tell()):
+        if self.count > max(SMALL_UNPACKED, MAX_GZIP_RATIO * self.packed.tell()):
             reason = f"it unpacks to over {MAX_GZIP_RATIO} times its size, like a gzip bomb"
             raise UnusableArticleError("too_large", reason)
         return super().readinto(buffer)
 
 
-def open_content(read: Callable[[int], bytes]) -> io.BufferedReader:
-    """The bytes that `read` gives, unpacked if they are gzipped. `peek()` gives their start."""
+def open_content(read: Callable[[int], bytes], *, also: tuple[bytes, ...] = ()) -> io.BufferedReader:
+    """The bytes that `read` gives, unpacked if they are gzipped. `peek()` gives their start.
+
+    A binary format is refused, unless it starts with one of `also`.
+    """
     stream: io.BufferedReader = io.BufferedReader(_Meter(read), HEAD_SIZE)
     if stream.peek().startswith(_GZIP_MAGIC):
         stream = io.BufferedReader(_Unpacker(stream), HEAD_SIZE)
     head = stream.peek()
     for magic, kind in _OTHER_MAGIC.items():
-        if head.startswith(magic):
+        if head.startswith(magic) and magic not in also:
             reason = f"it is {kind}; unpack it, or save it as JSON Lines, CSV or text"
             raise UnusableArticleError("unreadable_file", reason)
     return stream
+
+
+def seekable(content: io.BufferedReader, source: BinaryIO) -> BinaryIO:
+    """Parquet and zip files are read from their end, so one in a pipe or in gzip is held in memory."""
+    if source.seekable() and not isinstance(content.raw, _Unpacker):
+        source.seek(0)
+        return source
+    held = io.BytesIO()
+    while chunk := content.read(HEAD_SIZE):
+        if held.write(chunk) and held.tell() > _MOST_HELD:
+            reason = f"in a pipe or in gzip it may have {_MOST_HELD:,} bytes at most; name the file itself"
+            raise UnusableArticleError("too_large", reason)
+    held.seek(0)
+    return held
 
 
 def bytes_used(content: io.BufferedReader) -> float:

@@ -10,13 +10,15 @@ from itertools import islice
 from typing import TextIO
 
 from schemas.article import MAX_RECORD
-from schemas.fields import fold_name, known_fields
+from schemas.errors import UnusableArticleError
+from schemas.fields import ARTICLE_FIELDS, FieldPaths, fold_name, known_fields
+from schemas.shapes import shape_columns
 from streamer.sources.records import Entry
 from streamer.sources.streams import bounded_lines, check_decoded
 
 _SEPARATORS = ",;\t|"
 # Titles and notes may stand above the header.
-_HEADER_WITHIN_LINES = 20
+HEADER_WITHIN_LINES = 20
 _LONGEST_HEADER = 10_000
 # The lines that a stray quote swallowed are read again: at most this often on average, to keep that linear.
 _MOST_READINGS = 8
@@ -38,10 +40,26 @@ class Header:
     padded: bool
 
 
+def article_columns(paths: FieldPaths) -> dict[str, Sequence[str]]:
+    """The names by which the header of a table of articles is told."""
+    return {
+        field: [*map(fold_name, filter(None, paths.get(field, "").split("+"))), *names, *shape_columns(field)]
+        for field, names in ARTICLE_FIELDS.items()
+    }
+
+
+def no_header(first_line: str) -> UnusableArticleError:
+    reason = (
+        f"no header names a title or text column; the first line is {first_line[:100]!r}. "
+        "Name the columns, as in --field title=COLUMN --field text=COLUMN"
+    )
+    return UnusableArticleError("unreadable_file", reason)
+
+
 def find_header(head: str, fields: Mapping[str, Sequence[str]], needed: Collection[str]) -> Header | None:
     """The line near the start that names the most fields, with one of the `needed` among them."""
     headers = []
-    for number, line in enumerate(islice(io.StringIO(head, newline=None), _HEADER_WITHIN_LINES), start=1):
+    for number, line in enumerate(islice(io.StringIO(head, newline=None), HEADER_WITHIN_LINES), start=1):
         for separator in _SEPARATORS if len(line) <= _LONGEST_HEADER else ():
             names = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
             found = known_fields(names, fields)

@@ -80,11 +80,11 @@ def test_a_long_id_and_a_long_article_are_kept_whole():
     ("record", "code", "cause"),
     [
         ({}, "empty", "neither title nor text"),
-        ({"story": TEXT}, "empty", "'story'"),
+        ({"name": "Lagos"}, "empty", "'name'"),
         ({"title": " ", "text": "<p> </p>"}, "empty", "neither title nor text"),
         ([TEXT], "wrong_type", "not a list"),
         ({"text": 12}, "wrong_type", "the text is a number"),
-        ({"text": [TEXT]}, "wrong_type", "the text is a list"),
+        ({"text": [TEXT, 7]}, "wrong_type", "the text is a list"),
         ({"text": TEXT, "id": True}, "wrong_type", "the id is true or false"),
         ({"text": TEXT, "date": {}}, "wrong_type", "the date is an object"),
         ({"text": TEXT, "date": "9999-12-31T23:59:59-05:00"}, "invalid_date", "year 9999"),

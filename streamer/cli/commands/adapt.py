@@ -31,6 +31,7 @@ def adapt(
     format: options.Format = None,
     encoding: options.Encoding = None,
     date_order: options.DateOrder = None,
+    field: options.Fields = None,
     config: options.Config = None,
 ) -> None:
     """Learn from your own unlabelled articles which entities are main. Use the result with --adapted."""
@@ -41,7 +42,7 @@ def adapt(
     from streamer.sources import Inputs
 
     settings = RankingSettings.load(parser=parser)
-    inputs = Inputs(names, SourceSettings.load(encoding=encoding, date_order=date_order))
+    inputs = Inputs(names, SourceSettings.load(encoding=encoding, date_order=date_order, field=field))
     if not output.parent.is_dir():
         raise NewsrankError(f"There is no folder {output.parent} to save {output.name} in.")
 

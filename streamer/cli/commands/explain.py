@@ -36,6 +36,7 @@ def explain(
     parser: options.Parser = None,
     encoding: options.Encoding = None,
     date_order: options.DateOrder = None,
+    field: options.Fields = None,
     config: options.Config = None,
 ) -> None:
     """Show why one article ranked as it did, as an HTML page that needs nothing else."""
@@ -47,7 +48,9 @@ def explain(
     settings = RankingSettings.load(
         model=model, top=top, device=device, aliases=aliases, adapted=adapted, encoder=encoder, parser=parser
     )
-    article = _find(Inputs(names, SourceSettings.load(encoding=encoding, date_order=date_order)), article_id)
+    article = _find(
+        Inputs(names, SourceSettings.load(encoding=encoding, date_order=date_order, field=field)), article_id
+    )
 
     from streamer.explaining.page import render_explanation
 

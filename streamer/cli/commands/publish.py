@@ -28,7 +28,7 @@ def publish(
     from streamer.settings.kafka import KafkaSettings
     from streamer.settings.service import ServiceSettings
     from streamer.settings.sources import SourceSettings
-    from streamer.sources import BadRecord, Inputs
+    from streamer.sources import BadRecord, DeletionRecord, Inputs
 
     configure_logging(settings.get(ServiceSettings))
     kafka = settings.get(KafkaSettings)
@@ -38,12 +38,16 @@ def publish(
     source_settings = settings.get(SourceSettings)
     inputs = Inputs(names, source_settings, follow=not once, state=state)
     topics.prepare(topics.articles)
-    n_sent = n_failed = 0
+    n_sent = n_deleted = n_failed = 0
     with (
         Publisher(kafka, topics, on_failure=inputs.stop) as publisher,
         progress("Publishing", inputs) as advance,
     ):
-        for record in inputs:
+        for record in inputs.with_deletions():
+            if isinstance(record, DeletionRecord):
+                publisher.send(Outgoing(topics.articles, record.id.encode(), None))
+                n_deleted += 1
+                continue
             if isinstance(record, BadRecord):
                 problem = record.reason
             else:
@@ -60,6 +64,7 @@ def publish(
             n_failed += 1
     note(
         f"Published {n_sent:,} article(s) to {topics.articles}"
+        + (f", and {n_deleted:,} deletion(s)" if n_deleted else "")
         + (f"; {n_failed:,} failed." if n_failed else ".")
     )
     raise typer.Exit(1 if n_failed else 0)

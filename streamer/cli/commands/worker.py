@@ -15,7 +15,13 @@ Port = Annotated[
 
 
 @app.command()
-@options.with_settings(port=Port, watchlist=store_options.Watchlist, **options.RANKING)
+@options.with_settings(
+    port=Port,
+    watchlist=store_options.Watchlist,
+    field=options.Fields,
+    date_order=options.DateOrder,
+    **options.RANKING,
+)
 def worker(
     settings: Settings,
     role: Annotated[Literal["rank", "index", "all"], typer.Option(help="Which agents to run.")] = "all",

@@ -11,11 +11,15 @@ from http import HTTPStatus
 
 from yarl import URL
 
-from streamer.sources.feeds.fetching import Fetcher, FetchError, Reach, shown
+from schemas.outlets import is_google_news
+from streamer.settings.sources import SourceSettings
+from streamer.sources.feeds.fetching import Fetcher, FetchError, shown
+from streamer.sources.feeds.identity import identify, marks_of
 from streamer.sources.feeds.memory import FeedMemory
 from streamer.sources.feeds.parsing import Item, read_feed
+from streamer.sources.feeds.reach import Reach
 from streamer.sources.feeds.teasers import Pages, is_teaser
-from streamer.sources.records import BadRecord, Entry, GoodRecord, Record, read_entry
+from streamer.sources.records import BadRecord, DeletionRecord, GoodRecord, Record, read_entry
 
 _CONDITIONS = {"If-None-Match": "ETag", "If-Modified-Since": "Last-Modified"}
 _PAGE_TRIES = 4
@@ -26,13 +30,16 @@ log = logging.getLogger(__name__)
 class Feed:
     """An item is remembered only once it is confirmed, and the feed's ETag only once all its items are."""
 
-    def __init__(self, url: URL, fetcher: Fetcher, pages: Pages | None, memory: FeedMemory) -> None:
+    def __init__(
+        self, url: URL, fetcher: Fetcher, pages: Pages | None, memory: FeedMemory, settings: SourceSettings
+    ) -> None:
         self.name = shown(url)
         self._url = url
         self._key = hashlib.sha256(str(url).encode()).hexdigest()[:32]
         self._fetcher = fetcher
         self._pages = pages
         self._memory = memory
+        self._settings = settings
         self._reach = Reach(url)
         self._conditions = memory.conditions(self._key)
         self._lock = threading.Lock()
@@ -50,9 +57,12 @@ class Feed:
             return []
         base, content_type = str(answer.url.with_query(None)), answer.headers.get("Content-Type", "")
         items = await asyncio.to_thread(read_feed, answer.body, address=base, content_type=content_type)
+        items = identify(
+            [replace(item, feed=self._key) for item in items], partial(self._memory.holders, self._key)
+        )
         # Feeds list the newest first.
         listed = {item.key: item for item in reversed(items)}
-        self._memory.note_listed(self._key, listed)
+        self._memory.note_listed(self._key, {key: marks_of(item) for key, item in listed.items()})
         with self._lock:
             known = self._memory.editions(self._key) | self._unconfirmed
             new = {key: item for key, item in listed.items() if known.get(key) != item.edition}
@@ -78,11 +88,22 @@ class Feed:
             if revision := await self._complete(item, self._record(item), tries=tries + 1):
                 yield revision
 
+    def note_poll(self, fault: str | None) -> None:
+        self._memory.note_poll(self._key, self.name, fault)
+
     def _record(self, item: Item, **changes: str) -> Record:
-        return read_entry(Entry(None, item.raw, item.fields | changes, label=item.label), self.name)
+        record = read_entry(item.entry(**changes), self.name, self._settings)
+        if isinstance(record, BadRecord) and record.code == "invalid_date":
+            # A feed gives an item once, so a refusal would lose it for good.
+            if not changes:
+                log.warning("%s. The article is kept without a date.", record)
+            record = read_entry(item.entry(**changes, published=None), self.name, self._settings)
+        assert not isinstance(record, DeletionRecord)  # An item has no envelope.
+        return record
 
     def _wants_page(self, item: Item, record: Record) -> bool:
-        if not item.fields["url"]:
+        # Google's links lead to a script, which then leads to the outlet.
+        if not item.fields["url"] or is_google_news(item.fields["url"]):
             return False
         if isinstance(record, BadRecord):
             return record.code == "empty"

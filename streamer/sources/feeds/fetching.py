@@ -1,8 +1,6 @@
 """HTTP within limits: on size, on time, on the rate for each host, and on where an address may lead."""
 
 import asyncio
-import ipaddress
-import socket
 import time
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
@@ -11,20 +9,20 @@ from email.utils import parsedate_to_datetime
 from functools import partial
 from http import HTTPStatus
 from importlib.metadata import version
-from typing import Any
 
 import aiohttp
 from yarl import URL
 
 from streamer.settings.feeds import FeedSettings
+from streamer.sources.feeds.reach import PrivateAddressError, Proxies, Reach
 
 AGENT = "newsrank"
 MAX_REDIRECTS = 5
 
 _REDIRECTS = (301, 302, 303, 307, 308)
-_WEB_PORTS = (80, 443)
 _LONGEST_RETRY_AFTER = 24 * 3600
-_NAT64 = ipaddress.IPv6Network("64:ff9b::/96")
+# Some sites send a security policy of 34 kB, and aiohttp allows 8 kB.
+_LONGEST_HEADER = 128 * 1024
 
 
 class FetchError(Exception):
@@ -49,47 +47,10 @@ class Response:
     body: bytes
 
 
-def is_public(address: str) -> bool:
-    ip = ipaddress.ip_address(address)
-    if isinstance(ip, ipaddress.IPv6Address):
-        translated = ipaddress.IPv4Address(int(ip) & 0xFFFFFFFF) if ip in _NAT64 else None
-        ip = ip.ipv4_mapped or ip.sixtofour or translated or ip
-    is_site_local = isinstance(ip, ipaddress.IPv6Address) and ip.is_site_local
-    return ip.is_global and not (ip.is_multicast or ip.is_reserved or is_site_local)
-
-
 def shown(url: URL) -> str:
     """An address for messages, without the parts that may hold a secret."""
     public = url.with_user(None) if url.absolute else url
     return str(public.with_query(None).with_fragment(None)) + ("?…" if url.query_string else "")
-
-
-class Reach:
-    """Where one feed may lead: to public addresses, and to the server that the user named.
-
-    The check is made on the socket's own address, so no spelling of a host and no change in DNS gets past it.
-    """
-
-    def __init__(self, feed: URL) -> None:
-        self._feed = feed
-        self._home: set[str] = set()
-
-    def open_socket(self, url: URL, info: Any, *, is_named_by_user: bool) -> socket.socket:
-        family, kind, protocol, _, (address, *_) = info
-        if is_named_by_user:
-            self._home.add(address)
-        elif not is_public(address) and not (address in self._home and self._is_same_server(url)):
-            raise _PrivateAddressError(f"{address} is a private address, and not the feed's own server")
-        return socket.socket(family, kind, protocol)
-
-    def _is_same_server(self, url: URL) -> bool:
-        # Another port is another program: a feed relay on this machine must not lead to the search server.
-        ports = _WEB_PORTS if self._feed.port in _WEB_PORTS else (self._feed.port,)
-        return url.host == self._feed.host and url.port in ports
-
-
-class _PrivateAddressError(OSError):
-    """An `OSError`, so that the host's other addresses are still tried."""
 
 
 class Fetcher:
@@ -97,6 +58,7 @@ class Fetcher:
         self._settings = settings
         self._agent = f"{AGENT}/{version('newsrank')}"
         self._next_turn: dict[str | None, float] = {}
+        self._proxies = Proxies()
 
     async def get(
         self,
@@ -115,9 +77,11 @@ class Fetcher:
             if url.scheme not in ("http", "https") or not url.host:
                 raise FetchError(f"it leads to {shown(url)[:200]!r}, which is no web address")
             await self._wait_for_turn(url.host, await permit(url) if permit else 0)
-            open_socket = partial(reach.open_socket, url, is_named_by_user=is_named_by_user)
             try:
-                response = await self._request(url, open_socket, headers or {})
+                async with asyncio.timeout(self._settings.fetch_timeout):
+                    response = await self._request(
+                        url, reach, headers or {}, is_named_by_user=is_named_by_user
+                    )
                 if response.status not in _REDIRECTS:
                     return response
                 url, is_named_by_user = url.join(URL(response.headers.get("Location", ""))), False
@@ -136,17 +100,21 @@ class Fetcher:
         await asyncio.sleep(turn - now)
 
     async def _request(
-        self, url: URL, open_socket: Callable[[Any], socket.socket], headers: Mapping[str, str]
+        self, url: URL, reach: Reach, headers: Mapping[str, str], *, is_named_by_user: bool
     ) -> Response:
+        open_socket = None
+        if not (proxy := await self._proxies.choose(url)):
+            open_socket = partial(reach.open_socket, url, is_named_by_user=is_named_by_user)
+        elif not is_named_by_user:
+            await reach.check_name(url)
         # A session for each request: no connection or cookie passes from one feed's reach to another's.
         session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(socket_factory=open_socket), headers={"User-Agent": self._agent}
+            connector=aiohttp.TCPConnector(socket_factory=open_socket),
+            headers={"User-Agent": self._agent},
+            max_field_size=_LONGEST_HEADER,
+            max_line_size=_LONGEST_HEADER,
         )
-        async with (
-            asyncio.timeout(self._settings.fetch_timeout),
-            session,
-            session.get(url, headers=headers, allow_redirects=False) as answer,
-        ):
+        async with session, session.get(url, headers=headers, allow_redirects=False, proxy=proxy) as answer:
             if answer.status >= HTTPStatus.BAD_REQUEST:
                 raise FetchError(
                     f"the server answered {answer.status}",
@@ -164,6 +132,12 @@ class Fetcher:
 
 
 def _explain(error: Exception) -> FetchError:
+    if isinstance(error, PrivateAddressError):
+        return FetchError(str(error))
+    if isinstance(error, aiohttp.ClientHttpProxyError):
+        return FetchError(f"the proxy answered {error.status}", may_pass=True)
+    if isinstance(error, aiohttp.ClientProxyConnectionError):
+        return FetchError(f"the proxy at {error.host}:{error.port} can't be reached", may_pass=True)
     if isinstance(error, aiohttp.ClientConnectorError):
         is_refusal = "private address" in str(error.os_error)
         return FetchError(str(error.os_error if is_refusal else error), may_pass=not is_refusal)

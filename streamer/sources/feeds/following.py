@@ -12,6 +12,7 @@ from yarl import URL
 from schemas.errors import UnusableArticleError
 from streamer.monitoring import metrics
 from streamer.settings.feeds import FeedSettings
+from streamer.settings.sources import SourceSettings
 from streamer.sources.feeds.feed import Feed
 from streamer.sources.feeds.fetching import Fetcher, FetchError
 from streamer.sources.feeds.memory import FeedMemory
@@ -40,6 +41,7 @@ class Follower:
         self,
         addresses: Sequence[URL],
         settings: FeedSettings,
+        sources: SourceSettings,
         *,
         follow: bool,
         state: Path | None,
@@ -47,7 +49,7 @@ class Follower:
     ) -> None:
         fetcher, memory = Fetcher(settings), FeedMemory(state)
         pages = Pages(fetcher) if settings.fetch_pages else None
-        self._feeds = [Feed(address, fetcher, pages, memory) for address in dict.fromkeys(addresses)]
+        self._feeds = [Feed(address, fetcher, pages, memory, sources) for address in dict.fromkeys(addresses)]
         self._interval = settings.feed_interval
         self._follow = follow
         self._stopping = stopping
@@ -111,7 +113,10 @@ class Follower:
                 items = await feed.new_items()
             except Exception as error:
                 metrics.FEED_POLLS.labels("failed").inc()
-                return _as_fetch_error(error)
+                fault = _as_fetch_error(error)
+                feed.note_poll(str(fault))
+                return fault
+            feed.note_poll(None)
             metrics.FEED_POLLS.labels("changed" if items else "unchanged").inc()
             async for record in feed.records(items):
                 await self._hand_over(record)

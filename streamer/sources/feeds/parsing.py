@@ -12,42 +12,51 @@ from urllib.parse import urljoin, urlsplit
 
 from schemas.article import MAX_RECORD, parse_json
 from schemas.errors import UnusableArticleError
+from streamer.sources.records import Entry
+from streamer.sources.streams import unicode_encoding
 
 JSON_FEED = re.compile(r'"version"\s*:\s*"https?:\\?/\\?/jsonfeed\.org')
 
 _ENTITY_DECLARATION = re.compile(rb"<!ENTITY[^>]*>?")
 _CHARACTER_REFERENCE = re.compile(rb"&#(?:[xX](?P<hex>[0-9a-fA-F]{4,})|(?P<decimal>\d{5,}))")
-# A scheme, or a UUID. An id such as "1234" is unique only on its own site.
-_GLOBAL_ID = re.compile(r"[a-zA-Z][\w+.-]*:\S|[0-9a-fA-F-]{32,}$")
+_MEDIA_PREFIX = re.compile(rb"xmlns:([\w.-]+)\s*=\s*[\"']https?://search\.yahoo\.com/mrss")
+# What some site generators write for no date.
+_YEAR_ONE = re.compile(r"(?<![-+\d.])0001\b|-0001\b")
 
 
 @dataclass(frozen=True, slots=True)
 class Item:
-    """`fields` is a record for `read_article`. `has_content` says that its text is no mere summary."""
+    """`fields` is a record for `read_article`, whose id `identify` settles from the `guid` and the `site`.
+
+    `has_content` says that its text is no mere summary.
+    """
 
     fields: dict[str, Any]
     has_content: bool
+    guid: str
+    site: str | None
+    # The key of the feed that is followed.
+    feed: str = ""
 
     @property
     def key(self) -> str:
         """Stays the same when the item is edited."""
-        return _digest(self.fields["id"] or self.fields["url"] or self.edition)
+        return digest(self.fields["id"] or self.fields["url"] or self.edition)
 
     @property
     def edition(self) -> str:
-        return _digest([self.fields["title"], self.fields["text"]])
+        return digest([self.fields["title"], self.fields["text"]])
 
-    @property
-    def label(self) -> str:
-        return repr(str(self.fields["title"] or self.fields["id"] or "untitled")[:60])
-
-    @property
-    def raw(self) -> str:
-        return json.dumps(self.fields)
+    def entry(self, **changes: str | None) -> Entry:
+        label = repr(str(self.fields["title"] or self.fields["id"] or "untitled")[:60])
+        return Entry(None, json.dumps(self.fields), self.fields | changes, label=label, is_mapped=True)
 
 
 def read_feed(content: bytes, *, address: str = "", content_type: str = "") -> list[Item]:
     """Relative links are resolved against `address`. Raises `UnusableArticleError`."""
+    if not (encoding := unicode_encoding(content)).startswith("utf-8"):
+        # The patterns below are for encodings that have ASCII in them.
+        content, content_type = content.decode(encoding, errors="replace").encode(), "text/xml; charset=utf-8"
     if content.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
         return _read_json_feed(content, address)
     import feedparser
@@ -57,7 +66,7 @@ def read_feed(content: bytes, *, address: str = "", content_type: str = "") -> l
         raise UnusableArticleError("too_large", "the feed's XML entities may expand beyond the limit")
     # Given anything but a stream, feedparser may open it as a file or an address.
     feed = feedparser.parse(
-        io.BytesIO(_CHARACTER_REFERENCE.sub(_mend_reference, content)),
+        io.BytesIO(_CHARACTER_REFERENCE.sub(_mend_reference, _set_captions_apart(content))),
         response_headers={"content-type": content_type} if "charset" in content_type else None,
         resolve_relative_uris=False,
         sanitize_html=False,
@@ -65,6 +74,12 @@ def read_feed(content: bytes, *, address: str = "", content_type: str = "") -> l
     if not feed.get("version") or (feed.bozo and not feed.entries and not feed.feed):
         raise UnusableArticleError("unreadable_file", "it is not an RSS, Atom or JSON feed")
     return [_read_entry(entry, feed.feed, address or feed.feed.get("link", "")) for entry in feed.entries]
+
+
+def _set_captions_apart(content: bytes) -> bytes:
+    """feedparser takes a photo's title and description for the item's own, unless they have other names."""
+    prefixes = b"|".join(map(re.escape, {b"media", *_MEDIA_PREFIX.findall(content)[:10]}))
+    return re.sub(rb"<(/?)(?:%b):(title|description)\b" % prefixes, rb"<\1mediacaption\2", content)
 
 
 def _mend_reference(reference: re.Match[bytes]) -> bytes:
@@ -75,7 +90,8 @@ def _mend_reference(reference: re.Match[bytes]) -> bytes:
 
 def _read_entry(entry: Any, feed: Any, base: str) -> Item:
     content = max((part.get("value", "") for part in entry.get("content", ())), key=len, default="")
-    time = entry.get("published_parsed") or dict.get(entry, "updated_parsed")
+    # As written: feedparser's own reading takes most zones for UTC.
+    times = (dict.get(entry, name) for name in ("published", "updated", "created"))
     link = entry.get("link")
     # feedparser takes any RSS guid for a link, unless the feed says otherwise.
     if entry.get("guidislink") and "/" not in (link or ""):
@@ -85,11 +101,19 @@ def _read_entry(entry: Any, feed: Any, base: str) -> Item:
         guid=entry.get("id"),
         link=link,
         has_content=bool(content),
-        title=entry.get("title"),
-        text=content or entry.get("summary"),
+        title=entry.get("title") or entry.get("mediacaptiontitle"),
+        text=content or entry.get("summary") or _caption(entry),
         source=entry.get("source", {}).get("title") or feed.get("title"),
-        published="{:04}-{:02}-{:02}T{:02}:{:02}:{:02}Z".format(*time) if time and time[0] > 1 else None,
+        published=next((time for time in times if time and not _YEAR_ONE.search(time)), None),
     )
+
+
+def _caption(entry: Any) -> str | None:
+    """A video's description is all the text that its item has."""
+    caption = entry.get("mediacaptiondescription")
+    kinds = [f"{media.get('medium')} {media.get('type')}" for media in entry.get("media_content", ())]
+    is_of_photo = not any(kind in " ".join(kinds) for kind in ("video", "audio", "flash"))
+    return caption if isinstance(caption, str) and not (is_of_photo and entry.get("title")) else None
 
 
 def _read_json_feed(content: bytes, address: str) -> list[Item]:
@@ -122,20 +146,13 @@ def _item(base: str, *, guid: object, link: object, has_content: bool, **fields:
         url, site = "", None
     if isinstance(fields["source"], str):
         fields["source"] = unescape(fields["source"])
-    item_id = "" if guid is None else str(guid).strip()
-    # Some feeds number an item's place in them: https://…/story#3.
-    if item_id.startswith("http") and url and "#" not in url and url.startswith(_page(item_id)):
-        item_id = _page(item_id)
-    if item_id and not _GLOBAL_ID.match(item_id):
-        item_id = f"{site or fields['source']}:{item_id}"
-    return Item({"id": item_id or None, "url": url or None, **fields}, has_content)
+    given = "" if guid is None else str(guid).strip()
+    return Item(
+        {"id": given or None, "url": url or None, **fields}, has_content, given, site or fields["source"]
+    )
 
 
-def _page(address: str) -> str:
-    return address.partition("#")[0]
-
-
-def _digest(value: object) -> str:
+def digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:32]
 
 

@@ -10,8 +10,9 @@ from functools import partial
 from protego import Protego
 from yarl import URL
 
-from streamer.sources.feeds.fetching import AGENT, Fetcher, FetchError, Reach
-from streamer.sources.pages import read_page
+from streamer.sources.feeds.fetching import AGENT, Fetcher, FetchError
+from streamer.sources.feeds.reach import Reach
+from streamer.sources.pages import parse_page, read_page
 
 _FEWEST_WORDS_IN_CONTENT = 30
 _FEWEST_WORDS_IN_SUMMARY = 150
@@ -65,7 +66,7 @@ class Pages:
         try:
             charset = header.get_content_charset()
             html = page.body.decode(charset, errors="replace") if charset else page.body
-            return (await asyncio.to_thread(read_page, html))["text"] or ""
+            return (await asyncio.to_thread(lambda: read_page(parse_page(html))))["text"] or ""
         except Exception as error:  # A stranger's page must not end the other feeds.
             raise FetchError(f"it can't be read: {error}") from None
 

@@ -101,10 +101,10 @@ def test_commas_are_text_in_a_table_of_one_column(read):
 
 
 def test_a_table_without_a_known_header_is_refused_with_its_first_line(read):
-    assert read("n.csv", "when,what\n1,2\n") == (
-        [],
-        ["n.csv: no header names a title or text column; the first line is 'when,what'"],
-    )
+    [], [problem] = read("n.csv", "when,what\n1,2\n")
+    assert problem.startswith("n.csv: no header names a title or text column; the first line is 'when,what'")
+    [article], _ = read("n.csv", "when,what\n2026-03-14,The port shut.\n", field="text=What")
+    assert (article.text, article.published.day) == ("The port shut.", 14)
 
 
 def test_one_corrupt_byte_does_not_garble_the_other_rows_of_a_utf8_file(read):

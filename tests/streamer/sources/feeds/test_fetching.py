@@ -4,7 +4,7 @@ import time
 import pytest
 
 from streamer.sources import Inputs
-from streamer.sources.feeds.fetching import is_public
+from streamer.sources.feeds.reach import is_public
 from tests.sites import PAGE, item, rss
 
 
@@ -59,6 +59,11 @@ def test_these_count_as_private(address):
 @pytest.mark.parametrize("address", ["93.184.215.14", "2606:2800::9", "64:ff9b::5db8:d70e"])
 def test_these_count_as_public(address):
     assert is_public(address)
+
+
+def test_a_long_header_does_not_spoil_an_answer(site):
+    headers = {"Content-Security-Policy": "script-src " + "cdn.example " * 3000}
+    assert read_one(site, (200, headers, rss(item("a")))).article.id == "urn:a"
 
 
 def test_redirects_have_an_end(site):

@@ -7,6 +7,7 @@ from schemas.errors import NewsrankError
 from streamer.sources import BadRecord, Inputs
 from streamer.sources.feeds import memory
 from streamer.sources.feeds.following import retry_delay
+from streamer.sources.feeds.identity import Marks
 from tests.sites import PAGE, STORY, item, rss
 from tests.waiting import wait_until
 
@@ -60,7 +61,7 @@ def test_an_item_is_forgotten_long_after_it_left_the_feed(monkeypatch):
     feeds.keep_item("feed", "listed", "1")
     later = memory.time.time() + memory.KEEP_SECONDS + 1
     monkeypatch.setattr(memory.time, "time", lambda: later)
-    feeds.note_listed("feed", ["listed"])
+    feeds.note_listed("feed", {"listed": Marks("guid", "link", "title")})
     assert list(feeds.editions("feed")) == ["listed"]
 
 

@@ -1,9 +1,11 @@
 import json
 from datetime import UTC, datetime
+from xml.sax.saxutils import escape
 
 import pytest
 
-from streamer.sources.feeds.parsing import read_feed, read_opml
+from streamer.sources import Inputs
+from streamer.sources.feeds.parsing import read_opml
 from tests.sites import PAGE, STORY, item, rss
 
 RSS = """<?xml version="1.0" encoding="iso-8859-1"?>
@@ -84,12 +86,76 @@ def test_half_an_emoji_does_not_cost_the_whole_feed(read):
     assert [article.title for article in articles] == ["Port \ufffd\ufffd opens \ufffd", "Story b"]
 
 
-def test_an_item_keeps_its_id_when_it_moves_in_the_feed():
-    moved = [
-        f"<item><guid>https://a.example/1#{n}</guid><link>https://a.example/1?from=rss</link></item>"
-        for n in (0, 5)
-    ]
-    assert {found.fields["id"] for found in read_feed(rss(*moved).encode())} == {"https://a.example/1"}
+CAPTION = "<m:description>Workers leave the gate.</m:description>"
+
+
+@pytest.mark.parametrize(
+    "media",
+    [
+        f'<m:content url="p.jpg"><m:title>gate.jpg</m:title>{CAPTION}</m:content>',
+        f'<m:content url="p.jpg" medium="image"/>{CAPTION}',
+    ],
+)
+@pytest.mark.parametrize("prefix", ["media", "m"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_photos_caption_is_neither_title_nor_text(read, media, prefix, encoding):
+    own = "<title>Mill shuts</title><description>It shut.</description>"
+    items = f"<item>{own}{media}</item><item>{media}{own}</item><item><title>Bare</title>{media}</item>"
+    content = rss(items).replace("<rss", '<rss xmlns:m="http://search.yahoo.com/mrss/"')
+    content = content.replace("m:", f"{prefix}:").replace(":m=", f":{prefix}=")
+    articles, _ = read("a.rss", content.encode(encoding))
+    assert [(each.title, each.text) for each in articles] == [("Mill shuts", "It shut.")] * 2 + [("Bare", "")]
+
+
+def test_a_videos_description_is_its_text(read):
+    video = '<media:content type="video/mp4"/><media:description>The mill shut.</media:description>'
+    content = rss(f"<item><title>Mill shuts</title>{video}</item>")
+    [article], _ = read("a.rss", content.replace("<rss", '<rss xmlns:media="http://search.yahoo.com/mrss/"'))
+    assert article.text == "The mill shut."
+
+
+def dated(spelling):
+    return rss(f"<item><title>Mill shuts</title><pubDate>{spelling}</pubDate></item>")
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "Fri, 06 Mar 2026 11:50:00 IST",
+        "Fri, 06 Mar 2026 07:20:00 CET",
+        "Ven, 06 Mar 2026 07:20:00 GMT+0100",
+        "Fri, 06 Mar 2026 2:20 PM +0800",
+        "Fri, 06 Mar 2026 01:20:00 America/New_York",
+        "2026/3/6 06:20:00",
+    ],
+)
+def test_a_feeds_dates_are_read_as_any_other(read, spelling):
+    [article], _ = read("a.rss", dated(spelling))
+    assert article.published == datetime(2026, 3, 6, 6, 20, tzinfo=UTC)
+
+
+def test_a_saved_feeds_doubtful_date_is_refused_until_its_order_is_given(read):
+    assert "--date-order" in read("a.rss", dated("06/03/2026"))[1][0]
+    assert read("a.rss", dated("06/03/2026"), date_order="dmy")[0][0].published.month == 3
+    assert read("a.rss", dated("Mon, 01 Jan 0001 00:00:00 +0000"))[0][0].published is None
+
+
+def test_a_followed_feeds_item_is_kept_where_its_date_cannot_be_read(site, caplog):
+    site.pages["/feed"] = dated("last Friday")
+    [record] = Inputs([f"{site.url}/feed"])
+    assert (record.article.title, record.article.published) == ("Mill shuts", None)
+    assert "'last Friday' is not a date" in caplog.text
+
+
+@pytest.mark.parametrize("source", ['<source url="https://kestrel.example">Kestrel</source>', ""])
+@pytest.mark.parametrize("wrapping", ["{}", "<ol><li>{}</li><li>Another outlet's headline</li></ol>"])
+def test_google_news_gives_a_headline_and_its_outlet(read, source, wrapping):
+    link = "https://news.google.com/rss/articles/CBMi7?oc=5"
+    description = wrapping.format(f'<a href="{link}">Mill shuts - at last</a>&nbsp;<font>Kestrel</font>')
+    entry = f"<title>Mill shuts - at last - Kestrel</title><link>{link}</link>{source}"
+    content = rss(f"<item>{entry}<description>{escape(description)}</description></item>")
+    [article], _ = read("a.rss", content.replace("Gazette", '"mills" - Google News'))
+    assert (article.title, article.text, article.source) == ("Mill shuts - at last", "", "Kestrel")
 
 
 def test_an_opml_list_gives_every_address_as_it_is_written():

@@ -1,0 +1,101 @@
+"""The lines, paragraphs and date lines of an export."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from schemas.dates import is_date
+from schemas.errors import UnusableArticleError
+
+Fields = dict[str, str | None]
+
+
+def whole_line(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"^[^\S\n]*+(?:{pattern})[^\S\n]*+$", re.MULTILINE)
+
+
+_NEXIS_START = whole_line(r"(?:FOCUS - )?\d+ of \d+ DOCUMENTS?")
+_NEXIS_END = whole_line("End of Document")
+_FACTIVA_END = whole_line(r"(?:AN\s+)?Document (?P<id>[A-Za-z0-9]{5,12}\d{8}[a-z0-9]{5,12})")
+_NUMBERED = whole_line(r"(?i:(?:document|article|story|item) \d+ of \d+)")
+RULE = re.compile(r"^[^\S\n]*+[-=_*#~]{3,}+[^\S\n]*+$|\f", re.MULTILINE)
+_TITLE_LABEL = re.compile(r"^(?=(?i:title|headline):[^\S\n]*\S)", re.MULTILINE)
+# What each article has once, so that several of one kind betray several articles.
+_ONCE_AN_ARTICLE = [
+    whole_line(r"(?i:length: )?[\d,]+ words"),
+    whole_line(r"(?i:byline|load-date|publication date|published|date|headline): .{3,100}"),
+]
+_LABELLED = re.compile(r"(?P<label>[A-Za-z][A-Za-z /-]{1,30}):(?:\s+(?P<value>.*)|$)", re.DOTALL)
+_NEXIS_LABEL = re.compile(
+    r"(?i:byline|section|length|dateline|highlight|load-date|language|publication-type|graphic|journal-code"
+    r"|document-type|url|subject|organization|industry|person|geographic|company|ticker|correction-date):"
+)
+_NEXIS_TRAILER = re.compile(
+    r"LOAD-DATE:|Load-Date:|LANGUAGE:|GRAPHIC:|PUBLICATION-TYPE:|(?:Classification|Graphic)$|Copyright \d{4} "
+)
+_COPYRIGHT = re.compile(r"(?i:copyright|\(c\)|©)")
+BYLINE = re.compile(r"By [A-Z]|BY [A-Z]")
+# "March 14, 2026 Saturday 9:30 AM GMT, Late Edition"
+_DATE_LINE = re.compile(
+    r"(?P<day>[A-Z][a-z]+\.? \d\d?, \d{4}|\d\d? [A-Z][a-z]+ \d{4})(?:,? [A-Z][a-z]{2,5}day)?,?"
+    r"(?P<time> \d\d?:\d\d(?: [AP]M)?(?: [A-Z]{2,4}\b)?)?"
+)
+_ARCHIVE_LABELS = {"publicationtitle": "source", "documenturl": "url", "proquestdocumentid": "id"}
+_LONGEST_HEADLINE = 200
+LONGEST_DATE_LINE = 80
+HEAD_LINES = 6
+# A page's own article has this share of the text; the rest are teasers for others.
+_MAIN_SHARE = 0.8
+_HEADINGS = ("h1", "h2", "h3", "h4")
+
+
+LENGTH_LINE = whole_line(r"(?i:length: |wc\s+)?[\d,]+ words")
+RULE = re.compile(r"^[^\S\n]*+[-=_*#~]{3,}+[^\S\n]*+$|\f", re.MULTILINE)
+BYLINE = re.compile(r"By [A-Z]|BY [A-Z]")
+# "March 14, 2026 Saturday 9:30 AM GMT, Late Edition"
+_DATE_LINE = re.compile(
+    r"(?P<day>[A-Z][a-z]+\.? \d\d?, \d{4}|\d\d? [A-Z][a-z]+ \d{4})(?:,? [A-Z][a-z]{2,5}day)?,?"
+    r"(?P<time> \d\d?:\d\d(?: [AP]M)?(?: [A-Z]{2,4}\b)?)?"
+)
+LONGEST_DATE_LINE = 80
+HEAD_LINES = 6
+
+
+def refusal(cause: str) -> UnusableArticleError:
+    advice = "export them as CSV, .xlsx or JSON, or save each as a file of its own"
+    return UnusableArticleError("many_articles", f"it {cause}; {advice}")
+
+
+def paragraphs_of(document: str) -> list[str]:
+    """Where no line is empty, each line is one."""
+    document = RULE.sub("", document).strip()
+    parts = re.split(r"\n\s*\n", document) if re.search(r"\n\s*\n", document) else document.split("\n")
+    return [part.strip() for part in parts if part.strip()]
+
+
+def lines_of(paragraphs: Iterable[str]) -> list[str]:
+    return [line.strip() for paragraph in paragraphs for line in paragraph.split("\n") if line.strip()]
+
+
+def date_in(line: str) -> str | None:
+    """The date on a line that has little else."""
+    line = line.strip()
+    if len(line) > LONGEST_DATE_LINE:
+        return None
+    if (start := _DATE_LINE.match(line)) and not line.endswith("."):
+        return next(filter(is_date, (start["day"] + (start["time"] or ""), start["day"])), None)
+    return line if is_date(line) else None
+
+
+def first_date(lines: Sequence[str]) -> int | None:
+    return next((index for index, line in enumerate(lines) if date_in(line)), None)
+
+
+def article_fields(title: str, body: Iterable[str], source: str | None, date_line: str) -> Fields:
+    # Archives wrap their lines at a fixed width.
+    text = "\n\n".join(" ".join(paragraph.split()) for paragraph in body)
+    return {
+        "title": " ".join(title.split()),
+        "text": text,
+        "source": source,
+        "published": date_in(date_line),
+    }
