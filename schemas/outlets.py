@@ -25,7 +25,7 @@ def is_outlet(name: str) -> bool:
     """Whether the name alone shows it."""
     if _MASTHEAD.fullmatch(name):
         return not _KINDS_OF_NEWS.fullmatch(name)
-    return fold_name(name) in _OUTLETS or bool(_DOMAIN.fullmatch(name))
+    return (fold_name(name) in _OUTLETS and name[-1].isalnum()) or bool(_DOMAIN.fullmatch(name))
 
 
 def is_google_news(url: str | None) -> bool:

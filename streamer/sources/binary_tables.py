@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import warnings
 import zipfile
 from collections.abc import Iterator, Sequence
@@ -19,6 +20,7 @@ from streamer.sources.tables import HEADER_WITHIN_LINES, article_columns, no_hea
 
 _ROWS_AT_ONCE = 64
 _BUFFER_SIZE = 1 << 20
+_SERIAL = re.compile(r"[1-7]\d{4}(?:\.\d+)?")
 
 # It warns of each style and extension that it would drop on saving.
 warnings.filterwarnings("ignore", module="openpyxl")
@@ -116,11 +118,14 @@ def _read_sheets(sheets: Sequence[Any], name: str, paths: FieldPaths) -> Iterato
             continue
         has_articles, header = True, max(headers, key=lambda index: len(found[index]))
         names = top[header][1]
+        date_columns = [name for name in names if "published" in known_fields([name], columns)]
         for number, cells in chain(top[header + 1 :], rows):
             if cells != names:
                 label = f"row {number}" if len(sheets) == 1 else f"sheet {sheet.title!r} row {number}"
                 share = (place + number / max(number, stated_rows)) / len(sheets)
-                yield Entry(None, "\t".join(cells), _by_name(names, cells), label=label, share=share)
+                fields = _by_name(names, cells)
+                fields |= {name: _without_serial(fields[name], sheet.parent.epoch) for name in date_columns}
+                yield Entry(None, "\t".join(cells), fields, label=label, share=share)
     if passed_over and not has_articles:
         raise no_header(next(iter(passed_over.values())))
     if passed_over:
@@ -132,6 +137,13 @@ def _by_name(names: Sequence[str], cells: Sequence[str]) -> dict[str, str]:
     for index, name in enumerate(names):
         fields.setdefault(name, cells[index] if index < len(cells) else "")
     return fields
+
+
+def _without_serial(cell: str, epoch: datetime) -> str:
+    """A date whose cell has lost its format is a count of days, from a start that the workbook states."""
+    from openpyxl.utils.datetime import from_excel
+
+    return _cell_text(from_excel(float(cell), epoch)) if _SERIAL.fullmatch(cell) else cell
 
 
 def _cell_text(value: Any) -> str:

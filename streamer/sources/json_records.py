@@ -15,15 +15,17 @@ from streamer.sources.records import Entry
 from streamer.sources.streams import bounded_lines, check_decoded
 
 # An array of objects, or an object that goes on past its first line.
-_DOCUMENT = re.compile(
-    r"\s*(?:\[\s*(?:\{|\]\s*$)|\[\s*\n|\{.*(?<![}\s])[ \t\r]*\n\s*[\"}]|\{[ \t\r]*\n\s*\")"
-)
+_DOCUMENT = re.compile(r"\s*(?:\[\s*(?:\{|\]\s*$)|\[\s*\n|\{.*(?<![}\s])[ \t]*\n\s*[\"}]|\{[ \t]*\n\s*\")")
 # A string, a bracket or a bare word. A string ends with its line, so a lost quote spoils little.
 _TOKEN = re.compile(r'"(?:[^"\\\n]++|\\.?)*+"?|[{}\[\]]|[^\s,"{}\[\]]++')
 
 
 def read_json(text: TextIO, head: str, paths: FieldPaths | None = None) -> Iterator[Entry]:
-    pieces = _split_document(text) if _DOCUMENT.match(head) else enumerate(bounded_lines(text), start=1)
+    pieces = (
+        _split_document(text)
+        if _DOCUMENT.match(head.replace("\r", "\n"))
+        else enumerate(bounded_lines(text), start=1)
+    )
     for line, piece in pieces:
         if len(piece) > MAX_RECORD:
             yield Entry.too_large(line, piece)

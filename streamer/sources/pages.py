@@ -23,6 +23,8 @@ _DATE_OPTIONS = {
     "outputformat": "%Y-%m-%dT%H:%M:%S%z",
 }
 _SHORTEST_PARAGRAPH = 40
+_MOST_PARTS = 200
+_MOST_MASTHEADS = 5
 _BESIDE_THE_BODY = re.compile(
     "author|bio|comment|consent|cookie|foot|newsletter|paywall|promo|recommend|related|sidebar|subscri|widget",
     re.IGNORECASE,
@@ -82,7 +84,7 @@ def _drop_masthead(page: Any) -> str | None:
     own_words = "" if own is None else fold_name(own.text_content())
     # Most of the <title> is the headline, and the rest may be the site's name.
     is_own_the_title = own_words in stated and len(own_words) > len(stated) / 2
-    for heading in page.xpath("//h1"):
+    for heading in page.xpath("//h1")[:_MOST_MASTHEADS]:
         words = fold_name(heading.text_content())
         links_home = bool(heading.xpath(".//a[@href='/' or @rel='home']|ancestor::a[@href='/']"))
         if words == site or links_home or (is_own_the_title and heading not in inner):
@@ -97,7 +99,7 @@ def _join_missing_parts(page: Any, text: str) -> bool:
 
     If a part is missing from its text, this makes one container of all the parts, and says so.
     """
-    parts, found = _parts_of_body(page), "".join(text.split())
+    parts, found = _parts_of_body(page)[:_MOST_PARTS], "".join(text.split())
     is_found = [any("".join(paragraph.split()) in found for paragraph in _prose_in(part)) for part in parts]
     if all(is_found) or not any(is_found):
         return False

@@ -89,7 +89,7 @@ def read_table(text: TextIO, header: Header) -> Iterator[Entry]:
             yield Entry.too_large(number, raw)
         elif cells is None:
             broken = Entry.broken(number, raw, "invalid_csv", _STRAY_QUOTE)
-        elif any(cell.strip(" \t\n-=") for cell in cells) and cells != header.names:
+        elif any(cell.strip(" \t\n-=`") for cell in cells) and cells != header.names:
             yield _read_row(number, raw, cells, header)
     if broken:
         yield broken

@@ -2,6 +2,7 @@
 
 import re
 
+from schemas.article import MAX_LENGTHS
 from schemas.fields import ARTICLE_FIELDS, SUMMARY_NAMES, fold_name, known_fields
 from streamer.sources.exports.archives import split_archive
 from streamer.sources.exports.lines import (
@@ -22,6 +23,8 @@ from streamer.sources.exports.lines import (
 
 _NUMBERED = whole_line(r"(?i:(?:document|article|story|item) \d+ of \d+)")
 _TITLE_LABEL = re.compile(r"^(?=(?i:title|headline):[^\S\n]*\S)", re.MULTILINE)
+# Wire reports part their own sections with ___.
+_LONG_RULE = re.compile(r"^[^\S\n]*+[-=_*#~]{4,}+[^\S\n]*+$|\f|^---$", re.MULTILINE)
 # An article has each of these once, so several of one kind betray several articles.
 _ONCE_AN_ARTICLE = whole_line(r"(?i:byline|load-date|publication date|published|date|headline): .{3,100}")
 _LABELLED = re.compile(r"(?P<label>[A-Za-z][A-Za-z /-]{1,30}):(?:\s+(?P<value>.*)|$)")
@@ -44,7 +47,7 @@ def split_text(content: str) -> list[Fields] | None:
         blocks = [block for block in (before, *blocks) if block.strip()]
         if len(blocks) > 1 and (articles := _read_blocks(blocks)):
             return articles
-    _check_single(content)
+    _check_single(content[: MAX_LENGTHS["text"]])
     return None
 
 
@@ -122,7 +125,7 @@ def _check_single(content: str) -> None:
         for index in range(1, len(lines) - 1)
         if any(map(date_in, _BETWEEN_PIECES.split(lines[index][: 2 * LONGEST_DATE_LINE])))
     )
-    blocks = [lines_of([block]) for block in RULE.split(content) if block.strip()]
+    blocks = [lines_of([block]) for block in _LONG_RULE.split(content) if block.strip()]
     headed = sum(
         len(block) > 1 and _is_headline(block[0]) and not _is_headline(block[-1]) for block in blocks
     )

@@ -83,6 +83,11 @@ def test_a_workbook_gives_the_rows_of_each_sheet_with_a_header(read, caplog):
     assert "['Notes']" in caplog.text
 
 
+def test_a_date_that_has_lost_its_format_is_still_read(read):
+    [article], _ = read("n.xlsx", workbook_of(News=[["text", "date"], [TEXT, 46087 + 380 / 1440]]))
+    assert article.published == TIME
+
+
 def test_rows_beyond_a_sheets_stated_size_are_read(read):
     content = workbook_of(News=[["id", "text"], *([number, TEXT] for number in range(5))])
     understated = rewritten(

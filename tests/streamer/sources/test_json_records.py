@@ -25,8 +25,9 @@ LINES = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in RECO
         "\n".join(json.dumps(record, indent=2) for record in RECORDS),
         json.dumps({"status": "ok", "articles": RECORDS}),
         json.dumps({"count": 2, "results": RECORDS}, indent=2),
+        json.dumps({"response": {"docs": RECORDS}}, indent=2).replace("\n", "\r"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_every_layout_gives_the_same_articles(read, name, content):
     articles, problems = read(name, content)
