@@ -41,6 +41,7 @@ class Unwrapped:
 
 _DATA = tomllib.loads(files("schemas").joinpath("shapes.toml").read_text(encoding="utf-8"))
 _ENVELOPES = [Envelope(**entry) for entry in _DATA["envelope"]]
+_ENVELOPE_MARKS = frozenset(name for envelope in _ENVELOPES for marks in envelope.marks for name in marks)
 _SHAPES = [
     (frozenset(map(fold_name, marks)), Shape(**entry)) for entry in _DATA["shape"] for marks in entry["marks"]
 ]
@@ -59,6 +60,8 @@ def shape_columns(article_field: str) -> list[str]:
 
 def unwrap(record: Any) -> Unwrapped:
     """What is inside a record's envelopes, if it has any."""
+    if not isinstance(record, Mapping) or _ENVELOPE_MARKS.isdisjoint(record):
+        return Unwrapped(record, False, [])
     is_deletion, names = False, []
     for envelope in _ENVELOPES:
         if isinstance(record, Mapping) and any(record.keys() >= set(marks) for marks in envelope.marks):
