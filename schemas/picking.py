@@ -124,7 +124,10 @@ class Picked:
 
     def _add_time_of_day(self) -> None:
         """Tables often have the day, the time and the zone in a column each."""
-        clock, zone = self._first_of(_TIME_NAMES), self._first_of(_ZONE_NAMES)
+        name = fold_name(self.origins.get("published", ""))
+        twins = (name.removesuffix("date") + "time",) if name.endswith("date") else ()
+        clock = self._first_of((*twins, *_TIME_NAMES))
+        zone = self._first_of(_ZONE_NAMES)
         if "published" not in self.values or not (clock or zone):
             return
         spelled = str(self.values["published"]).strip()

@@ -90,6 +90,9 @@ def listed_articles(answer: Any, paths: FieldPaths) -> list[Any] | None:
     for path in _DATA["lists"]:
         if isinstance(items := value_at(answer, path), list):
             return items
+    for path in _DATA["single"]:
+        if isinstance(item := value_at(answer, path), Mapping):
+            return [item]
     lists = [items for items in _lists_in(answer, _LIST_WITHIN_LEVELS) if _are_articles(items, paths)]
     return lists[0] if len(lists) == 1 else None
 

@@ -65,7 +65,7 @@ def read_entries(
     kind = root and root.lastgroup
     if kind == "page" or (suffix in _PAGE_SUFFIXES and not kind):
         content = _read_whole(stream)
-        return _read_html(content.decode(encoding, "replace") if encoding else content, settings)
+        return _read_html(content.decode(encoding, "replace") if encoding else content)
     if kind == "feed" or suffix in _FEED_SUFFIXES or (start.lstrip()[:1] == "{" and JSON_FEED.search(start)):
         items = read_feed(
             _read_whole(stream), content_type=f"text/xml; charset={encoding}" if encoding else ""
@@ -83,9 +83,9 @@ def read_entries(
     return _read_text(text)
 
 
-def _read_html(html: bytes | str, settings: SourceSettings) -> Iterator[Entry]:
+def _read_html(html: bytes | str) -> Iterator[Entry]:
     page = parse_page(html)
-    yield from _numbered(split_html(page) or [read_page(page, date_order=settings.date_order)])
+    yield from _numbered(split_html(page) or [read_page(page)])
 
 
 def _numbered(articles: Sequence[Mapping[str, str | None]]) -> Iterator[Entry]:

@@ -102,10 +102,13 @@ class Inputs:
             # Unbuffered, so that a record in a pipe is read as soon as it is there.
             with open(file or sys.stdin.fileno(), "rb", buffering=0, closefd=bool(file)) as source:
                 used_before, content = self._bytes_used, open_content(source.read, also=BINARY_FORMATS)
+                record: Record | DeletionRecord | None = None
                 for entry in read_entries(content, source, name, self._settings):
                     used = bytes_used(content) if entry.share is None else entry.share * _size(file)
                     self._bytes_used = used_before + used
-                    yield read_entry(entry, name, self._settings)
+                    # In a topic's dump, a tombstone follows each delete.
+                    if not (entry.raw == "null" and isinstance(record, DeletionRecord)):
+                        yield (record := read_entry(entry, name, self._settings))
         except UnusableArticleError as error:
             yield BadRecord(name, error.code, error.reason)
         except (OSError, EOFError, zlib.error, UnicodeError) as error:

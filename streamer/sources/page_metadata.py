@@ -1,12 +1,12 @@
 """What a web page says about its own article."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import datetime
 from typing import Any
 
-from schemas.dates import DateOrder, read_time
+from schemas.dates import is_date
 from schemas.fields import fold_name
 
 # Of <meta> tags, as `fold_name` spells them.
@@ -15,6 +15,7 @@ _DATE_NAMES = (
     *("pubdate", "publishdate", "publisheddate", "sailthrudate", "dcdateissued", "dctermsissued", "dcdate"),
     "date",
 )
+_TIME_OF_DAY = re.compile(r"\d:\d\d|\dT\d|\d{9}")
 _DEEPEST = 4
 
 
@@ -31,7 +32,7 @@ def site_name(page: Any) -> str:
     return _meta_tags(page).get("ogsitename", "")
 
 
-def stated_time(page: Any, order: DateOrder | None) -> datetime | None:
+def stated_time(page: Any) -> str | None:
     """Of the dates of publication that the page states, the first with a time of day, or else the first."""
     metadata = _meta_tags(page)
     stated = [
@@ -40,13 +41,10 @@ def stated_time(page: Any, order: DateOrder | None) -> datetime | None:
         *map(metadata.get, _DATE_NAMES[1:]),
         *page.xpath("//time[@itemprop='datePublished' or @pubdate]/@datetime")[:1],
     ]
-    times = []
-    for spelled in filter(None, stated) if any(stated) else page.xpath("//article//time/@datetime")[:1]:
-        with suppress(ValueError):
-            times.append(
-                (":" not in str(spelled) and len(str(spelled)) <= 10, read_time(spelled, order=order))
-            )
-    return min(times, key=lambda pair: pair[0])[1] if times else None
+    dates = list(filter(is_date, stated)) or list(
+        filter(is_date, page.xpath("//article//time/@datetime")[:1])
+    )
+    return min(map(str, dates), key=lambda spelled: not _TIME_OF_DAY.search(spelled), default=None)
 
 
 def _meta_tags(page: Any) -> dict[str, str]:

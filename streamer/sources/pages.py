@@ -7,7 +7,6 @@ from copy import deepcopy
 from itertools import takewhile
 from typing import Any
 
-from schemas.dates import DateOrder
 from schemas.errors import UnusableArticleError
 from schemas.fields import fold_name
 from streamer.sources.page_metadata import site_name, stated_time
@@ -42,9 +41,9 @@ def parse_page(html: bytes | str) -> Any:
     return page
 
 
-def read_page(page: Any, *, date_order: DateOrder | None = None) -> dict[str, str | None]:
+def read_page(page: Any) -> dict[str, str | None]:
     """The fields of the article in a parsed page, which this changes. Raises `UnusableArticleError`."""
-    published, heading = stated_time(page, date_order), _drop_masthead(page)
+    published, heading = stated_time(page), _drop_masthead(page)
     found = _extract(page)
     if _join_missing_parts(page, found.text):
         found = max(found, _extract(page), key=lambda each: len(each.text))
@@ -58,7 +57,7 @@ def read_page(page: Any, *, date_order: DateOrder | None = None) -> dict[str, st
         "text": "\n\n".join(paragraphs),
         "url": found.url,
         "source": found.sitename,
-        "published": published.isoformat() if published else found.date,
+        "published": published or found.date,
     }
 
 

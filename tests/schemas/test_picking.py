@@ -56,11 +56,12 @@ def test_a_date_or_an_outlet_under_a_name_that_says_nothing_is_refused_with_its_
         {"modified": "2026-03-09", "postedOn": 1772778000},
         {"meta": {"pub_time": "2026-03-06 06:20"}},
         {"date": "2026-03-06", "time": "06:20"},
+        {"Created date": "2026-03-06", "Created time": "06:20"},
         {"Date": "2026-03-06T00:00:00", "Time": "6:20 AM"},
         {"date": "6 March 2026", "time": "07:20:00", "timezone": "Europe/Paris"},
         {"date": "2026-03-06T06:20:00Z", "time": "23:00"},
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_date_is_read_where_its_name_shows_it(rest):
     assert read_article({"title": TITLE, **rest}).published == TIME

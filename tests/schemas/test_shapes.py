@@ -18,6 +18,7 @@ NINJS = {"uri": "urn:gazette:7", "type": "text", "versioncreated": WHEN}
 REGISTRY = {"uri": "8", "title": TITLE, "body": TEXT, "date": "2026-03-07", "time": "01:00:00"}
 SHAPES = {
     "guardian": {"response": {"results": [GUARDIAN | {"fields": {"body": HTML, "publication": OUTLET}}]}},
+    "guardian-item": {"response": {"content": GUARDIAN | {"fields": {"body": HTML, "publication": OUTLET}}}},
     "guardian-flattened": GUARDIAN | {"fields.bodyText": TEXT, "fields.publication": OUTLET},
     "nyt": {"copyright": "©", "response": {"docs": [NYT | {"headline": {"main": TITLE, "kicker": None}}]}},
     "event-registry": {

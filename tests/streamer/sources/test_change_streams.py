@@ -27,7 +27,7 @@ def deleted(number):
 
 @pytest.fixture
 def changes(tmp_path):
-    records = [created(1), created(2), deleted(1), created(3), deleted(3), created(3)]
+    records = [created(1), created(2), deleted(1), None, created(3), deleted(3), created(3)]
     (tmp_path / "changes.jsonl").write_text("\n".join(map(json.dumps, records)))
     return tmp_path / "changes.jsonl"
 

@@ -44,6 +44,12 @@ def test_a_pages_own_date_wins_over_its_address(read, parts):
     assert article.published == datetime(2026, 3, 6, 6, 20, tzinfo=UTC)
 
 
+def test_a_pages_doubtful_date_is_refused_until_its_order_is_given(read):
+    content = page(head='<meta name="date" content="06/03/2026">')
+    assert "--date-order" in read("a.html", content)[1][0]
+    assert read("a.html", content, date_order="dmy")[0][0].published.month == 3
+
+
 def test_the_address_dates_a_page_that_states_nothing(read):
     assert read("a.html", page(head=CANONICAL))[0][0].published == datetime(2026, 3, 5, tzinfo=UTC)
 
