@@ -29,6 +29,7 @@ class Inputs:
 
     Args:
         names: Paths, feeds' addresses, or `-` for standard input. A wrong one raises `NewsrankError` at once.
+        settings, feeds: A command passes its own. A script may leave them to the variables.
         follow: Whether to go on polling feeds, until `stop`.
         state: The folder in which to remember what feeds have given.
     """
@@ -37,6 +38,7 @@ class Inputs:
         self,
         names: Sequence[str],
         settings: SourceSettings | None = None,
+        feeds: FeedSettings | None = None,
         *,
         follow: bool = False,
         state: Path | None = None,
@@ -59,7 +61,7 @@ class Inputs:
 
             self._feeds = Follower(
                 addresses,
-                FeedSettings.load(),
+                feeds or FeedSettings.load(),
                 self._settings,
                 follow=follow,
                 state=state,

@@ -25,6 +25,7 @@ def publish(
     from streamer.kafka.publisher import Publisher
     from streamer.kafka.topics import Outgoing, Topics
     from streamer.monitoring.logs import configure_logging
+    from streamer.settings.feeds import FeedSettings
     from streamer.settings.kafka import KafkaSettings
     from streamer.settings.service import ServiceSettings
     from streamer.settings.sources import SourceSettings
@@ -35,8 +36,8 @@ def publish(
     topics = Topics(kafka)
     # What was published to one cluster is still new to another.
     state = user_state_path("newsrank") / f"{kafka.prefix}@{kafka.kafka.partition(',')[0]}"
-    source_settings = settings.get(SourceSettings)
-    inputs = Inputs(names, source_settings, follow=not once, state=state)
+    sources, feeds = settings.get(SourceSettings), settings.get(FeedSettings)
+    inputs = Inputs(names, sources, feeds, follow=not once, state=state)
     topics.prepare(topics.articles)
     n_sent = n_deleted = n_failed = 0
     with (

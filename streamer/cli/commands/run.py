@@ -31,6 +31,7 @@ def run(
     """Run the whole service with no servers: rank the inputs into a local store."""
     from streamer.embedded.running import Run
     from streamer.monitoring.logs import configure_logging
+    from streamer.settings.feeds import FeedSettings
     from streamer.settings.index import IndexSettings
     from streamer.settings.ranking import RankingSettings
     from streamer.settings.service import ServiceSettings
@@ -43,7 +44,7 @@ def run(
     folder = settings.get(StoreSettings).data
     sources = settings.get(SourceSettings)
     tally = Run(
-        inputs=Inputs(inputs, sources, follow=not once, state=folder),
+        inputs=Inputs(inputs, sources, settings.get(FeedSettings), follow=not once, state=folder),
         folder=folder,
         once=once,
         service=service,
