@@ -89,7 +89,7 @@ ENTITIES = _mapping(
     story=_KEYWORD,
 )
 
-DELETIONS = _mapping(id=_KEYWORD, revision={"type": "long"})
+DELETIONS = _mapping(id=_KEYWORD, revision={"type": "long"}, time=_DATE)
 
 ALERTS = _mapping(
     schema_version={"type": "integer"},

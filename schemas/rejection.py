@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
-from schemas.versions import SCHEMA_VERSION, SchemaVersion
+from schemas.versions import SCHEMA_VERSION
 
 
 class Origin(BaseModel):
@@ -26,7 +26,8 @@ class Rejection(BaseModel):
 
     model_config = ConfigDict(frozen=True)
 
-    schema_version: SchemaVersion = SCHEMA_VERSION
+    # Read as it stands, since it tells which release could not use the message.
+    schema_version: Literal[1, 2] = SCHEMA_VERSION
     rejected_at: AwareDatetime
     step: Literal["rank", "index"]
     code: str = Field(description="One of a few fixed words.")

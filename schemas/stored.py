@@ -43,6 +43,7 @@ class Deletion(BaseModel):
 
     id: str
     revision: int
+    time: AwareDatetime
 
 
 class Appearance(BaseModel):

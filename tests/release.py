@@ -30,3 +30,6 @@ class Release:
     def run(self, *arguments, variables=os.environ):
         """What one of its commands prints."""
         return output_of(*self.command(*arguments), env=self.environment(variables))
+
+    def run_code(self, code, *, variables=os.environ):
+        return output_of(sys.executable, "-P", "-c", code, env=self.environment(variables))

@@ -25,6 +25,7 @@ class Change:
     revision: int  # The higher wins. The same again is a replay.
     received: datetime
     article: RankedArticle | None
+    is_polled: bool = False  # A feed gave it, and nobody chose to send it.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -129,7 +130,7 @@ def _update(
     article, old, earlier = change.article, held.get(change.id), before.get(change.id)
     if article is None:
         tracker.forget(change.id)
-        return Update(Deletion(id=change.id, revision=change.revision), old)
+        return Update(Deletion(id=change.id, revision=change.revision, time=change.received), old)
     received = earlier.received if earlier else change.received
     placement = tracker.place(article, article.published or received, earlier)
     new = StoredArticle(

@@ -4,8 +4,10 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 from typing import Any, Protocol
 
 from aiokafka.errors import KafkaError
@@ -19,6 +21,7 @@ from streamer.monitoring.health import StepHealth
 from streamer.settings.kafka import KafkaSettings
 from streamer.settings.service import ServiceSettings
 from streamer.stores.errors import StoreUnavailableError
+from streamer.stores.patience import patiently
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +29,6 @@ log = logging.getLogger(__name__)
 _BATCHES_BEGUN = 3
 _LAG_INTERVAL = 1.0
 _LAG_TIMEOUT = 5.0
-_FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 5.0
 
 
 @dataclass
@@ -136,21 +138,11 @@ class Agent:
 
     async def _finish(self, batch: Batch, work: Work) -> Outputs | None:
         """`None` gives the batch up. It stays uncommitted, for whoever gets its partitions."""
-        loop, job, pause = asyncio.get_running_loop(), self._job, _FIRST_PAUSE
-        while self._may_begin(batch):
-            try:
-                outputs = await loop.run_in_executor(self._thread, work.finish)
-            except StoreUnavailableError as error:
-                metrics.STORE_ERRORS.labels(error.code).inc()
-                job.health.wait_for("store", f"waiting for the store ({error.code})")
-                log.warning("Waiting for the store: %s", error, extra={"code": error.code})
-                await asyncio.sleep(pause)
-                pause = min(2 * pause, _LONGEST_PAUSE)
-            else:
-                if job.health.resume("store"):
-                    log.info("The store takes writes again.")
-                return outputs
-        job.health.resume("store")
+        is_wanted = partial(self._may_begin, batch)
+        finish = partial(patiently, work.finish, is_wanted=is_wanted, health=self._job.health)
+        with suppress(StoreUnavailableError):
+            if is_wanted():
+                return await asyncio.get_running_loop().run_in_executor(self._thread, finish)
         return None
 
     def _may_begin(self, batch: Batch) -> bool:

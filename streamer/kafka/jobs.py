@@ -9,8 +9,10 @@ from schemas.fields import FieldPaths
 from schemas.rejection import Rejection
 from streamer.indexing.indexer import Change, Indexer, Outcome
 from streamer.kafka.agent import Outputs, Work
-from streamer.kafka.messages import Incoming, reject, revision_headers
+from streamer.kafka.deleting import tombstone
+from streamer.kafka.messages import Incoming, reject
 from streamer.kafka.topics import Outgoing, Topics
+from streamer.kafka.upkeep import Upkeep
 from streamer.monitoring import metrics
 from streamer.monitoring.health import StepHealth
 from streamer.ranking.calls import Failure, Message, Result
@@ -52,9 +54,7 @@ class RankJob:
         for message in messages:
             outcome = _deletion(message, self._fields) if message.value is None else next(remaining)
             if isinstance(outcome, Result):
-                result = Outgoing(
-                    self._topics.ranked, outcome.id.encode(), outcome.json, revision_headers(message.revision)
-                )
+                result = Outgoing(self._topics.ranked, outcome.id.encode(), outcome.json, message.headers)
                 if self._topics.fits(result):
                     outputs.messages.append(result)
                     outputs.arrivals += [message.received] if outcome.json else []
@@ -73,12 +73,22 @@ class IndexJob:
     name = "index"
     exclusive = True
 
-    def __init__(self, indexer: Indexer, topics: Topics, health: StepHealth, *, batch_size: int) -> None:
-        self._indexer, self._topics = indexer, topics
+    def __init__(
+        self,
+        indexer: Indexer,
+        topics: Topics,
+        health: StepHealth,
+        *,
+        batch_size: int,
+        upkeep: Upkeep | None = None,
+    ) -> None:
+        self._indexer, self._topics, self._upkeep = indexer, topics, upkeep
         self.topic, self.health, self.batch_size = topics.ranked, health, batch_size
 
     def stand_down(self) -> None:
         self._indexer.forget()
+        if self._upkeep:
+            self._upkeep.stop()
 
     def begin(self, messages: Sequence[Incoming]) -> Work:
         """Parses them, while the store is still busy with the batch before."""
@@ -97,8 +107,12 @@ class IndexJob:
         return Work(lambda: self._finish(changes, dict(newest), Outputs(rejections=list(rejections))))
 
     def _finish(self, changes: Sequence[Change], newest: dict[str, Incoming], outputs: Outputs) -> Outputs:
+        withheld = self._upkeep.withheld(changes) if self._upkeep else []
         with metrics.STAGE_SECONDS.labels("index").time():
-            outcome = self._index(changes)
+            replaced = {change.id for change in withheld}
+            outcome = self._index([*(change for change in changes if change.id not in replaced), *withheld])
+        if self._upkeep:
+            self._upkeep.follow(changes)
         if changes:
             metrics.BATCH_SIZE.labels("index").observe(len(changes))
         for refusal in {refusal.id: refusal for refusal in outcome.refused}.values():
@@ -110,7 +124,13 @@ class IndexJob:
             Outgoing(self._topics.alerts, alert.id.encode(), alert.model_dump_json().encode())
             for alert in outcome.alerts
         ]
-        outputs.counts = {"indexed": outcome.stored, "deleted": outcome.deleted, "outdated": outcome.outdated}
+        outputs.messages += [tombstone(self._topics.ranked, each.id, each.revision) for each in withheld]
+        outputs.counts = {
+            "indexed": outcome.stored,
+            "deleted": max(0, outcome.deleted - len(withheld)),
+            "outdated": outcome.outdated,
+            "withheld": len(withheld),
+        }
         outputs.arrivals = [message.received for message in newest.values() if message.value]
         return outputs
 

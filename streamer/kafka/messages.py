@@ -19,6 +19,8 @@ from streamer.kafka.topics import Outgoing, Topics
 Format = TypeVar("Format", bound=BaseModel)
 
 REVISION_HEADER = "newsrank-revision"
+# Marks what a feed gave, which unlike a file that someone sends doesn't bring a deleted article back.
+POLLED_HEADER = ("newsrank-polled", b"")
 _OFFSET_BITS = 20
 _LAST_MILLISECOND = 2 ** (63 - _OFFSET_BITS) - 1
 _LONGEST_REASON = 1000
@@ -45,6 +47,7 @@ class Incoming:
     key: bytes | None
     value: bytes | None
     revision: int
+    is_polled: bool = False
 
     @classmethod
     def of(cls, record: Any, *, timestamp_ms: int) -> Self:
@@ -57,7 +60,13 @@ class Incoming:
             record.key,
             record.value,
             int(carried) if is_valid else revision_of(timestamp_ms, record.offset),
+            POLLED_HEADER[0] in dict(headers),
         )
+
+    @property
+    def headers(self) -> list[tuple[str, bytes]]:
+        """For its result."""
+        return revision_headers(self.revision) + [POLLED_HEADER] * self.is_polled
 
     @property
     def received(self) -> datetime:
@@ -76,7 +85,13 @@ class Incoming:
         """What a message on the ranked topic asks of the store."""
         article = None if self.value is None else parse(RankedArticle, self.value)
         article_id = article.id if article else self.deleted_id()
-        return Change(id=article_id, revision=self.revision, received=self.received, article=article)
+        return Change(
+            id=article_id,
+            revision=self.revision,
+            received=self.received,
+            article=article,
+            is_polled=self.is_polled,
+        )
 
 
 def parse(model: type[Format], value: bytes) -> Format:

@@ -2,25 +2,24 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import closing
-
-from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_exponential
+from functools import partial
 
 from schemas.errors import NewsrankError, UnusableArticleError
-from streamer.indexing.indexer import Change, Indexer, Outcome
+from streamer.indexing.indexer import Indexer
 from streamer.kafka.reader import TopicReader
 from streamer.kafka.topics import Topics
 from streamer.settings.index import IndexSettings
 from streamer.settings.kafka import KafkaSettings
 from streamer.stores.base import Store
 from streamer.stores.elastic.store import ElasticsearchStore
-from streamer.stores.errors import StoreUnavailableError
+from streamer.stores.patience import patiently
 
 log = logging.getLogger(__name__)
 
 # Hours of work shouldn't be lost to a moment's overload.
-_MOST_TRIES = 8
+_PATIENCE_SECONDS = 120
 
 
 class Reindex:
@@ -59,7 +58,7 @@ class Reindex:
                             changes.append(message.change())
                         except UnusableArticleError as error:
                             self._skip(message.origin, error.reason)
-                    outcome = _index_patiently(indexer, changes)
+                    outcome = patiently(partial(indexer.index, changes), seconds=_PATIENCE_SECONDS)
                     for refusal in outcome.refused:
                         self._skip(refusal.id, refusal.reason)
                     self.tally["deleted"] += outcome.deleted
@@ -70,16 +69,3 @@ class Reindex:
     def _skip(self, what: object, reason: str) -> None:
         log.warning("Left out %s: %s", what, reason)
         self.tally["skipped"] += 1
-
-
-@retry(
-    retry=retry_if_exception_type(StoreUnavailableError),
-    stop=stop_after_attempt(_MOST_TRIES),
-    wait=wait_exponential(max=60),
-    before_sleep=lambda tried: log.warning(
-        "Waiting for the store: %s", tried.outcome and tried.outcome.exception()
-    ),
-    reraise=True,
-)
-def _index_patiently(indexer: Indexer, changes: Sequence[Change]) -> Outcome:
-    return indexer.index(changes)

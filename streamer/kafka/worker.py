@@ -19,6 +19,7 @@ from streamer.indexing.indexer import Indexer
 from streamer.kafka.agent import Agent, Job
 from streamer.kafka.jobs import IndexJob, RankJob
 from streamer.kafka.topics import Topics
+from streamer.kafka.upkeep import Upkeep
 from streamer.monitoring.health import Health
 from streamer.monitoring.server import create_app, serve
 from streamer.ranking.reading import read_article_message
@@ -57,7 +58,10 @@ def run_worker(steps: Collection[str], settings: Settings) -> NoReturn:
             store = resources.enter_context(open_elasticsearch(settings.get(StoreSettings)))
             indexer = resources.enter_context(closing(Indexer(store, index, aliases=ranking.aliases)))
             store.prepare()
-            jobs.append(IndexJob(indexer, topics, healths["index"], batch_size=kafka.index_batch_size))
+            upkeep = Upkeep(kafka, topics, store, keep_days=settings.get(StoreSettings).keep_days)
+            jobs.append(
+                IndexJob(indexer, topics, healths["index"], batch_size=kafka.index_batch_size, upkeep=upkeep)
+            )
         topics.prepare(topics.articles, topics.ranked, topics.rejected, topics.alerts)
         if "rank" in steps:
             log.info("Loading the model")

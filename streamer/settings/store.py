@@ -11,6 +11,12 @@ class StoreSettings(PrefixSettings):
     """The stores."""
 
     data: Path = Field(Path("newsrank-data"), description="The embedded service's folder.")
+    keep_days: float | None = Field(
+        None,
+        gt=0,
+        le=36_500,
+        description="Articles older than this many days are deleted. By default all is kept.",
+    )
     elasticsearch: str | None = Field(
         None,
         repr=False,  # An address may hold a password.

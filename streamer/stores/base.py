@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Self
 
 from schemas.stored import Deletion, StoredArticle
@@ -21,6 +22,13 @@ class Update:
     new: StoredArticle | Deletion
     old: StoredArticle | None = None
     sketch: bytes = b""  # What the story window needs to remember of the article.
+
+    @property
+    def needs_erasure(self) -> bool:
+        """An article that merely expires is deleted at its own revision, and left to be written over."""
+        return (
+            isinstance(self.new, Deletion) and self.old is not None and self.new.revision > self.old.revision
+        )
 
 
 @dataclass(frozen=True)
@@ -60,7 +68,10 @@ class Store(ABC):
 
     @abstractmethod
     def write(self, updates: Iterable[Update]) -> list[Refusal]:
-        """Applies the updates, at most one an article. They are durable when this returns."""
+        """Applies the updates, at most one an article. They are durable when this returns.
+
+        A deletion takes the article's alerts with it.
+        """
 
     @abstractmethod
     def refresh(self) -> None:
@@ -73,6 +84,18 @@ class Store(ABC):
     @abstractmethod
     def deletions(self, ids: Collection[str]) -> dict[str, int]:
         """The revision that last deleted each of the articles, if any did."""
+
+    @abstractmethod
+    def forget_deletions(self, *, before: datetime) -> None:
+        """Drops the records of those that old, so that they don't pile up."""
+
+    @abstractmethod
+    def is_erasure_due(self) -> bool:
+        """Whether a deleted article's words may still be in the store's files."""
+
+    @abstractmethod
+    def erase(self) -> bool:
+        """Rewrites the files without what was deleted, which is slow. Says whether nothing held it up."""
 
     @abstractmethod
     def count(self) -> int:

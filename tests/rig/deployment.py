@@ -73,6 +73,15 @@ class Deployment:
         self.workers.append(worker)
         return worker
 
+    def start_released_worker(self, release, role, **settings):
+        worker = Worker(
+            release.command("worker", "--role", role, scripted=True),
+            environment=release.environment(self.environment(**settings)),
+            log_file=self.folder / f"worker-{len(self.workers)}.log",
+        )
+        self.workers.append(worker)
+        return worker
+
     def run(self, *arguments, **settings):
         """Runs a `newsrank` command to its end."""
         command = [sys.executable, "-m", "streamer", *map(str, arguments)]

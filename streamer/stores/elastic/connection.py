@@ -58,7 +58,9 @@ class Connection:
         except (ValueError, OSError) as error:
             raise StoreError(f"can't connect to Elasticsearch at {self.address}: {error}") from error
 
-    def request(self, method: str, path: str, body: Json | bytes | None = None) -> Json:
+    def request(
+        self, method: str, path: str, body: Json | bytes | None = None, *, timeout: float = 0
+    ) -> Json:
         """The server's answer. A body of bytes is JSON Lines."""
         content_type = "application/x-ndjson" if isinstance(body, bytes) else "application/json"
         try:
@@ -67,7 +69,7 @@ class Connection:
                 path,
                 body=body,
                 headers={**self._headers, "content-type": content_type},
-                request_timeout=self._timeout,
+                request_timeout=timeout or self._timeout,
                 max_retries=self._other_nodes,
                 retry_on_status=(),
             )

@@ -3,17 +3,20 @@
 from base64 import b64decode
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from itertools import islice
 
 from schemas.stored import StoredArticle
 from streamer.stores.base import Refusal, Store, Update
+from streamer.stores.elastic import erasing
 from streamer.stores.elastic.alerts import ElasticsearchAlerts
 from streamer.stores.elastic.connection import Connection, Json
 from streamer.stores.elastic.figures import ElasticsearchFigures
 from streamer.stores.elastic.indices import Indices
 from streamer.stores.elastic.notes import ElasticsearchNotes
-from streamer.stores.elastic.search import match
+from streamer.stores.elastic.search import between, match
 from streamer.stores.elastic.writing import Writer
+from streamer.stores.figures import Period
 from streamer.stores.keys import key_of
 from streamer.stores.search import Matches, Search
 
@@ -51,6 +54,22 @@ class ElasticsearchStore(Store):
     def deletions(self, ids: Collection[str]) -> dict[str, int]:
         found = self._connection.fetch(self._aliases["deletions"], map(key_of, ids), ["id", "revision"])
         return {document["id"]: document["revision"] for document in found}
+
+    def remove_traces(self, ids: Collection[str]) -> None:
+        """Of deleted articles, what an indexer wrote in the same moment, or an older one left."""
+        writer = Writer(self._connection, self._aliases)
+        for kind in ("entities", "alerts"):
+            writer.remove_where(kind, {"terms": {"article_id": list(ids)}})
+
+    def forget_deletions(self, *, before: datetime) -> None:
+        (older,) = between(Period(until=before))
+        Writer(self._connection, self._aliases).remove_where("deletions", older)
+
+    def is_erasure_due(self) -> bool:
+        return erasing.due_since(self._connection, self._aliases) is not None
+
+    def erase(self) -> bool:
+        return erasing.erase(self._connection, self._aliases)
 
     def count(self) -> int:
         return self._connection.request("GET", f"/{self._aliases['articles']}/_count")["count"]

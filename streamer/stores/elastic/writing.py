@@ -9,12 +9,14 @@ from schemas.mappings import MAPPINGS
 from schemas.stored import Deletion, StoredArticle
 from streamer.stores.base import Refusal, Update
 from streamer.stores.elastic.bulk import Action, action_on, send
-from streamer.stores.elastic.connection import Connection
+from streamer.stores.elastic.connection import Connection, Json
+from streamer.stores.elastic.erasing import ask_for_erasure
 from streamer.stores.keys import key_of
 from streamer.stores.rows import Row, project
 
 _ARTICLES_A_GROUP = 25
 _REQUESTS_AT_ONCE = 2
+_REMOVED_AT_ONCE = 5000
 
 
 class Writer:
@@ -30,15 +32,41 @@ class Writer:
             while group := list(islice(remaining, _ARTICLES_A_GROUP)):
                 if len(sent) > _REQUESTS_AT_ONCE:
                     sent[-_REQUESTS_AT_ONCE - 1][1].result()  # Stops at a failure, and bounds the memory.
+                self._prepare_deletions(group)
                 sent.append((group, pool.submit(self._send, *self._actions(group))))
         refusals = []
         for group, future in sent:
             refused = future.result()
-            self._send(*self._actions([_undoing(update) for update in group if update.new.id in refused]))
+            undoings = [_undoing(update) for update in group if update.new.id in refused]
+            self._send(*self._actions(undoings, recorded=False))
             refusals += [Refusal(article_id, reason) for article_id, reason in refused.items()]
         return refusals
 
-    def _actions(self, updates: Sequence[Update]) -> tuple[list[Action], list[Action], list[Action]]:
+    def _prepare_deletions(self, updates: Sequence[Update]) -> None:
+        """Comes before the articles go, so that the replay after a crash still finds this to do."""
+        deleted = [update.new.id for update in updates if isinstance(update.new, Deletion) and update.old]
+        if deleted:
+            self.remove_where("alerts", {"terms": {"article_id": deleted}})
+        if any(update.needs_erasure for update in updates):
+            send(self._connection, [ask_for_erasure(self._aliases)])
+
+    def remove_where(self, kind: str, query: Json) -> None:
+        """Deletes each at a version above its own, so that a late write doesn't put it back."""
+        alias = self._aliases[kind]
+        body = {"query": query, "_source": False, "version": True, "size": _REMOVED_AT_ONCE}
+        while True:
+            self._connection.request("POST", f"/{alias}/_refresh")
+            hits = self._connection.search(alias, body)["hits"]["hits"]
+            send(
+                self._connection,
+                (action_on(hit["_id"], alias, hit["_id"], hit["_version"] + 2) for hit in hits),
+            )
+            if len(hits) < _REMOVED_AT_ONCE:
+                return
+
+    def _actions(
+        self, updates: Sequence[Update], *, recorded: bool = True
+    ) -> tuple[list[Action], list[Action], list[Action]]:
         stale: list[Action] = []
         articles: list[Action] = []
         entities: list[Action] = []
@@ -48,7 +76,7 @@ class Writer:
             dropped = [each.id for each in update.old.entities if each.id not in kept] if update.old else []
             stale += [self._action(update, "entities", key_of(new.id, id)) for id in dropped]
             if isinstance(new, Deletion):
-                articles.append(self._action(update, "deletions", key, dict(new)))
+                articles += [self._action(update, "deletions", key, dict(new))] * recorded
                 articles.append(self._action(update, "articles", key))
                 continue
             rows, sketch = project(new), b64encode(update.sketch).decode()
@@ -80,7 +108,7 @@ class Writer:
 def _undoing(update: Update) -> Update:
     """Puts back what was there before a refused article, some of whose documents may have been written."""
     refused = update.new
-    restored = update.old or Deletion(id=refused.id, revision=refused.revision)
+    restored = update.old or Deletion(id=refused.id, revision=refused.revision, time=refused.time)
     return Update(restored, refused if isinstance(refused, StoredArticle) else None)
 
 

@@ -67,7 +67,7 @@ class Database:
         self._bring_up_to_date(oldest=1)
 
     def _bring_up_to_date(self, *, oldest: int) -> None:
-        with self._explained(), closing(self._connect("rwc")) as connection:
+        with explained(self.path), closing(self._connect("rwc")) as connection:
             if format_of(connection) in range(oldest, FORMAT):
                 upgrade(connection, self.path)
             found = format_of(connection)
@@ -79,21 +79,36 @@ class Database:
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
         """A connection of the caller's own, which sees one state of the data and never blocks the writer."""
-        with self._explained(), closing(self._connect("rw")) as connection:
+        with explained(self.path), closing(self._connect("rw")) as connection:
             connection.executescript("PRAGMA query_only = ON; PRAGMA temp_store = MEMORY; BEGIN")
             yield connection
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
         """One transaction, on disk by the end of the block."""
-        with self._write_lock, self._explained():
+        with self._as_writer() as connection, connection:
+            connection.execute("BEGIN IMMEDIATE")
+            yield connection
+
+    def vacuum(self) -> None:
+        with self._as_writer() as connection:
+            connection.execute("VACUUM")
+
+    def empty_log(self, *, seconds: float = 0) -> bool:
+        """Says whether it could: a reader needs the log, and the old pages, for as long as it reads."""
+        with explained(self.path), closing(self._connect("rw", patience=seconds)) as connection:
+            return not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+
+    @contextmanager
+    def _as_writer(self) -> Iterator[sqlite3.Connection]:
+        with self._write_lock, explained(self.path):
             if self._writer is None:
                 writer = self._connect("rw")
-                writer.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL")
+                writer.executescript(
+                    "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON"
+                )
                 self._writer = writer
-            with self._writer:
-                self._writer.execute("BEGIN IMMEDIATE")
-                yield self._writer
+            yield self._writer
 
     def close(self) -> None:
         with self._write_lock:
@@ -101,17 +116,20 @@ class Database:
                 self._writer.close()
                 self._writer = None
 
-    def _connect(self, mode: str) -> sqlite3.Connection:
+    def _connect(self, mode: str, *, patience: float = 30) -> sqlite3.Connection:
         address = f"{self.path.absolute().as_uri()}?mode={mode}"
-        return sqlite3.connect(address, uri=True, timeout=30, isolation_level=None, check_same_thread=False)
+        return sqlite3.connect(
+            address, uri=True, timeout=patience, isolation_level=None, check_same_thread=False
+        )
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.DatabaseError as error:
-            reason = f"can't use {self.path}: {error}"
-            primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if code := _PASSING_FAULTS.get(primary_code):
-                raise StoreUnavailableError(code, reason) from error
-            raise StoreError(reason) from error
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        reason = f"can't use {path}: {error}"
+        primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code := _PASSING_FAULTS.get(primary_code):
+            raise StoreUnavailableError(code, reason) from error
+        raise StoreError(reason) from error

@@ -53,3 +53,19 @@ CREATE TABLE notes (
     content TEXT NOT NULL,
     PRIMARY KEY (kind, name)
 );
+
+-- A lasting deletion was asked for by hand, and keeps out every later version too.
+ALTER TABLE deletions ADD COLUMN time INTEGER;
+ALTER TABLE deletions ADD COLUMN lasting INTEGER NOT NULL DEFAULT FALSE;
+CREATE INDEX deletions_by_time ON deletions (lasting, time);
+CREATE TRIGGER deletion_forgotten AFTER DELETE ON deletions BEGIN
+    DELETE FROM readings WHERE id = old.id AND old.id NOT IN (SELECT id FROM articles);
+END;
+-- `newsrank delete` may come between an article's write and its alert's.
+CREATE TRIGGER alert_on_deleted BEFORE INSERT ON alerts
+WHEN EXISTS (SELECT 1 FROM deletions WHERE lasting AND id = json_extract(new.json, '$.article_id')) BEGIN
+    SELECT raise(IGNORE);
+END;
+CREATE TABLE erasures_due (number INTEGER PRIMARY KEY AUTOINCREMENT);
+-- Their origins, which may quote a title, are hashed from now on. A new release ranks its inputs again anyway.
+DELETE FROM readings;

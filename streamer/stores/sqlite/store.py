@@ -3,13 +3,14 @@
 import json
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 
 from schemas.stored import Deletion, StoredArticle
 from streamer.stores.base import Refusal, Store, Update
 from streamer.stores.rows import Row, project
 from streamer.stores.search import Matches, Search
+from streamer.stores.sqlite import erasing
 from streamer.stores.sqlite.alerts import SqliteAlerts
 from streamer.stores.sqlite.database import Database, to_list, to_millis
 from streamer.stores.sqlite.figures import SqliteFigures
@@ -18,6 +19,7 @@ from streamer.stores.sqlite.notes import SqliteNotes
 from streamer.stores.sqlite.search import match
 
 _DOCUMENTS = "articles JOIN documents ON article = number"
+_READERS_AWAITED_SECONDS = 10
 
 
 class SqliteStore(Store):
@@ -41,12 +43,56 @@ class SqliteStore(Store):
         with self._database.writing() as connection:
             for update in updates:
                 new = update.new
-                connection.execute("DELETE FROM articles WHERE id = ?", [new.id])
+                if connection.execute(
+                    "SELECT 1 FROM deletions WHERE id = ? AND lasting", [new.id]
+                ).fetchone():
+                    continue
                 if isinstance(new, Deletion):
-                    connection.execute("REPLACE INTO deletions VALUES (?, ?)", [new.id, new.revision])
+                    _delete(connection, new, lasting=False)
                 else:
+                    connection.execute("DELETE FROM articles WHERE id = ?", [new.id])
                     _insert(connection, new, update.sketch)
+                if update.needs_erasure:
+                    connection.execute("INSERT INTO erasures_due DEFAULT VALUES")
+                elif (
+                    isinstance(new, Deletion) and update.old
+                ):  # It expired, so a longer keep may have it back.
+                    connection.execute("DELETE FROM deletions WHERE id = ?", [new.id])
         return []
+
+    def delete_for_good(self, ids: Collection[str]) -> list[str]:
+        """Gives those that were stored. No version of them is taken again, and a `run` may be writing."""
+        query = "SELECT id, revision FROM articles WHERE id IN (SELECT value FROM json_each(?))"
+        with self._database.writing() as connection:
+            held = dict(connection.execute(query, [to_list(ids)]))
+            for id, revision in held.items():
+                _delete(connection, Deletion(id=id, revision=revision, time=datetime.now(UTC)), lasting=True)
+            if held:
+                connection.execute("INSERT INTO erasures_due DEFAULT VALUES")
+        return list(held)
+
+    def allow_again(self, ids: Collection[str] | None) -> int:
+        """Forgets that the articles, or else all, were deleted. Gives how many had been."""
+        query = "DELETE FROM deletions WHERE :all OR id IN (SELECT value FROM json_each(:ids))"
+        with self._database.writing() as connection:
+            return connection.execute(query, {"all": ids is None, "ids": to_list(ids or ())}).rowcount
+
+    def forget_deletions(self, *, before: datetime) -> None:
+        with self._database.writing() as connection:
+            connection.execute(
+                "DELETE FROM deletions WHERE lasting = FALSE AND time < ?", [to_millis(before)]
+            )
+
+    def is_erasure_due(self) -> bool:
+        return erasing.is_due(self._database)
+
+    def erase(self) -> bool:
+        erasing.erase(self._database)
+        return self._database.empty_log(seconds=_READERS_AWAITED_SECONDS)
+
+    def empty_log(self) -> bool:
+        """Gives back the disk that the log took while a slow reader kept it from being reused."""
+        return self._database.empty_log()
 
     def refresh(self) -> None:
         """A commit is seen at once."""
@@ -79,6 +125,13 @@ class SqliteStore(Store):
     def _match(self, search: Search) -> Matches:
         with self._database.reading() as connection:
             return match(connection, search)
+
+
+def _delete(connection: sqlite3.Connection, deletion: Deletion, *, lasting: bool) -> None:
+    connection.execute("DELETE FROM articles WHERE id = ?", [deletion.id])
+    connection.execute("DELETE FROM alerts WHERE article_id = ?", [deletion.id])
+    row = [deletion.id, deletion.revision, to_millis(deletion.time), lasting]
+    connection.execute("REPLACE INTO deletions (id, revision, time, lasting) VALUES (?, ?, ?, ?)", row)
 
 
 def _insert(connection: sqlite3.Connection, article: StoredArticle, sketch: bytes) -> None:

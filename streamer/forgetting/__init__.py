@@ -1,0 +1,1 @@
+"""Removes articles when they are asked to go, or have grown old."""

@@ -1,0 +1,1 @@
+"""Keeps apart unrelated articles that share an id."""

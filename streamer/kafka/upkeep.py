@@ -1,0 +1,99 @@
+"""What the active indexer does beside indexing. Each chore finds its work afresh, so a crash loses none."""
+
+import logging
+import time
+from collections.abc import Sequence
+from itertools import islice
+
+from schemas.rejection import Rejection
+from schemas.versions import SCHEMA_VERSION
+from streamer.forgetting.chore import Chore
+from streamer.forgetting.retention import Retention
+from streamer.indexing.indexer import Change
+from streamer.kafka.deleting import close_rejections, rejected_article, tombstone
+from streamer.kafka.messages import rejection_key
+from streamer.kafka.publisher import Publisher
+from streamer.kafka.rejections import open_rejections, resend
+from streamer.kafka.topics import Topics
+from streamer.settings.kafka import KafkaSettings
+from streamer.stores.base import Store
+
+log = logging.getLogger(__name__)
+
+_MINUTE, _HOUR = 60, 3600
+_DELIVERY_SECONDS = 0.5
+_REJECTIONS_AT_ONCE = 100
+
+
+class Upkeep:
+    def __init__(
+        self, kafka: KafkaSettings, topics: Topics, store: Store, *, keep_days: float | None
+    ) -> None:
+        self._kafka, self._topics, self._store = kafka, topics, store
+        self._retention = Retention(store, keep_days)
+        self._chores: list[Chore] = []
+        self._after_deletions: list[Chore] = []
+
+    def withheld(self, changes: Sequence[Change]) -> list[Change]:
+        """Deletions to make in place of the articles that may not be kept."""
+        withheld = self._retention.withheld(changes)
+        if withheld:
+            log.info(
+                "Left out %d article(s), such as %r: too old, or deleted.", len(withheld), withheld[0].id
+            )
+        return withheld
+
+    def follow(self, changes: Sequence[Change]) -> None:
+        """Called after each batch. The first starts the chores."""
+        if not self._chores:
+            self._after_deletions = [
+                Chore(f"go through {self._topics.rejected}", self._review_rejections, every=_HOUR),
+                Chore("erase deleted articles", self._erase, every=_MINUTE),
+            ]
+            self._chores = [*self._after_deletions, Chore("expire old articles", self._expire, every=_MINUTE)]
+        elif any(change.article is None for change in changes):
+            for chore in self._after_deletions:
+                chore.hasten()
+
+    def stop(self) -> None:
+        while self._chores:
+            self._chores.pop().stop()
+
+    def _review_rejections(self) -> None:
+        """Closes those of deleted and expired articles, and sends again what an older indexer left."""
+        time.sleep(_DELIVERY_SECONDS)  # A rejection may be a moment behind the tombstone that followed it.
+        rejections, unwanted, is_any_left = open_rejections(self._kafka), [], False
+        while batch := list(islice(rejections, _REJECTIONS_AT_ONCE)):
+            is_any_left |= any(map(_was_left_by_an_older_indexer, batch))
+            ids = [rejected_article(each).id or "" for each in batch]
+            deleted = self._store.deletions(ids)
+            unwanted += [
+                rejection_key(each)
+                for id, each in zip(ids, batch, strict=True)
+                if each.revision < deleted.get(id, 0) or self._retention.is_too_old(each.rejected_at)
+            ]
+        close_rejections(self._kafka, self._topics, unwanted)
+        if is_any_left:
+            tally = resend(self._kafka, _was_left_by_an_older_indexer)
+            log.info("Took up %d results that an older indexer had rejected.", tally["sent"])
+            if tally["incomplete"]:
+                log.warning("%d more need `newsrank reindex`: their rejections are cut.", tally["incomplete"])
+
+    def _erase(self) -> None:
+        if self._store.is_erasure_due() and self._store.erase():
+            log.info("Erased the deleted articles from the search server's files.")
+
+    def _expire(self) -> None:
+        """The tombstones come back to the indexer, so the topic and the store can't come to differ."""
+        for changes in self._retention.expiries():
+            with Publisher(self._kafka, self._topics) as publisher:
+                for change in changes:
+                    publisher.send(tombstone(self._topics.ranked, change.id, change.revision))
+            deadline = time.monotonic() + _MINUTE
+            while changes and self._store.get([changes[-1].id]) and time.monotonic() < deadline:
+                time.sleep(0.1)
+
+
+def _was_left_by_an_older_indexer(rejection: Rejection) -> bool:
+    """It could not read a newer result, or what a newer indexer had stored of the article."""
+    return rejection.schema_version < SCHEMA_VERSION and rejection.code in ("newer_format", "store_refused")
