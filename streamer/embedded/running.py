@@ -5,6 +5,7 @@ import threading
 from collections import Counter
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from schemas.errors import NewsrankError
@@ -12,6 +13,8 @@ from streamer.cli.progress import progress
 from streamer.embedded.folder import describe_ranking, open_for_writing
 from streamer.embedded.service import EmbeddedService
 from streamer.embedded.termination import Terminated, Termination
+from streamer.forgetting.chore import Chore
+from streamer.ids.register import IdRegister
 from streamer.indexing.indexer import Indexer
 from streamer.monitoring.health import Health
 from streamer.monitoring.server import serve
@@ -21,6 +24,8 @@ from streamer.settings.ranking import RankingSettings
 from streamer.settings.service import ServiceSettings
 from streamer.sources import Inputs
 from streamer.sources.batches import in_batches
+from streamer.stores.patience import patiently
+from streamer.stores.sqlite.store import SqliteStore
 from streamer.web.app import create_site
 
 log = logging.getLogger(__name__)
@@ -38,6 +43,7 @@ class Run:
     inputs: Inputs
     folder: Path
     once: bool
+    keep_days: float | None
     service: ServiceSettings
     ranking: RankingSettings
     index: IndexSettings
@@ -48,8 +54,14 @@ class Run:
         termination = Termination(self.service.shutdown_timeout)
         try:
             with ExitStack() as stack:
-                service, indexer = self._start(stack, tally)
-                self._feed(service, termination)
+                store = stack.enter_context(open_for_writing(self.folder))
+                service, indexer = self._start(stack, store, tally)
+                service.patiently(service.expire)
+                if not self.once:
+                    _start_chores(stack, store, service)
+                self._feed(service, store, termination, tally)
+                if self.once:
+                    _erase(store)
                 log.info("%s", _summary(tally, self.folder))
                 if not self.once:
                     log.info("The inputs are done. Still serving; Ctrl-C stops it.")
@@ -62,11 +74,12 @@ class Run:
             log.info("Stopped. %s", _summary(tally, self.folder))
         return tally
 
-    def _start(self, stack: ExitStack, tally: Counter[str]) -> tuple[EmbeddedService, Indexer]:
+    def _start(
+        self, stack: ExitStack, store: SqliteStore, tally: Counter[str]
+    ) -> tuple[EmbeddedService, Indexer]:
         health = Health(stall_timeout=self.service.stall_timeout)
         step = health.add_step("run")
         stack.callback(self.inputs.stop)
-        store = stack.enter_context(open_for_writing(self.folder))
         indexer = stack.enter_context(closing(Indexer(store, self.index, aliases=self.ranking.aliases)))
         indexer.index([])  # Loads the story window, and lets the webhook catch up.
         if not self.once or "port" in self.service.model_fields_set:
@@ -76,26 +89,53 @@ class Run:
         recipe = describe_ranking(self.ranking)
         step.resume()
         service = EmbeddedService(
-            store, ranking, indexer, recipe=recipe, health=step, tally=tally, patient=not self.once
+            store,
+            ranking,
+            indexer,
+            recipe=recipe,
+            health=step,
+            tally=tally,
+            patient=not self.once,
+            keep_days=self.keep_days,
         )
         return service, indexer
 
-    def _feed(self, service: EmbeddedService, termination: Termination) -> None:
+    def _feed(
+        self, service: EmbeddedService, store: SqliteStore, termination: Termination, tally: Counter[str]
+    ) -> None:
+        register = IdRegister(self.folder, store.get, keep_days=self.keep_days)
+        seconds = 0 if self.once else float("inf")
         with progress("Ranking", self.inputs, shown=self.service.log_format == "text") as advance:
             batches = in_batches(
                 self.inputs.with_deletions(), size=self.service.batch_size, wait=self.service.batch_wait
             )
-            for batch, ahead in service.rank_ahead(batches):
+            settled = (patiently(partial(register.settle, batch), seconds=seconds) for batch in batches)
+            for batch, ahead in service.rank_ahead(settled):
                 with termination.put_off():
                     service.process(batch, ahead)
                 advance(len(batch))
+                tally["renamed"] = register.n_renamed
+
+
+def _start_chores(stack: ExitStack, store: SqliteStore, service: EmbeddedService) -> None:
+    stack.callback(Chore("expire old articles", service.expire, every=60).stop)
+    stack.callback(Chore("erase deleted articles", partial(_erase, store), every=10).stop)
+    stack.callback(Chore("empty the store's log", store.empty_log, every=5).stop)
+
+
+def _erase(store: SqliteStore) -> None:
+    if store.is_erasure_due() and store.erase():
+        log.info("Erased the deleted articles from the store's files.")
 
 
 def _summary(tally: Counter[str], folder: Path) -> str:
     others = {
+        "renamed": "under a longer id",
         "unchanged": "there already",
         "outdated": "replaced by a revision",
         "deleted": "deleted",
+        "withheld": "left out as deleted or too old",
+        "expired": "expired",
         "rejected": "rejected",
     }
     remarks = "".join(f", {tally[key]:,} {meaning}" for key, meaning in others.items() if tally[key])

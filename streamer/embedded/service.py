@@ -2,7 +2,7 @@
 
 import itertools
 import logging
-import time
+import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
@@ -12,16 +12,17 @@ from operator import itemgetter
 from typing import TypeVar
 
 from schemas.article import Article
-from schemas.stored import StoredArticle
+from streamer.embedded.triage import Triage
+from streamer.forgetting.retention import Retention
 from streamer.indexing.indexer import Change, Indexer
+from streamer.indexing.indexer import Outcome as Indexed
 from streamer.monitoring import metrics
 from streamer.monitoring.health import StepHealth
 from streamer.ranking.calls import Failure, Outcome
 from streamer.ranking.step import RankStep
 from streamer.sources import BadRecord, DeletionRecord, GoodRecord
 from streamer.stores.errors import StoreUnavailableError
-from streamer.stores.keys import key_of
-from streamer.stores.sqlite.ledger import Reading
+from streamer.stores.patience import patiently
 from streamer.stores.sqlite.store import SqliteStore
 
 log = logging.getLogger(__name__)
@@ -30,8 +31,6 @@ Result = TypeVar("Result")
 Records = Sequence[GoodRecord | BadRecord | DeletionRecord]
 # Waits for the outcomes of the articles that were ranked ahead.
 RankedAhead = Callable[[], dict[Article, Outcome]]
-
-_RETRY_SECONDS = 2
 
 
 class EmbeddedService:
@@ -54,6 +53,7 @@ class EmbeddedService:
         health: StepHealth,
         tally: Counter[str],
         patient: bool,
+        keep_days: float | None = None,
     ) -> None:
         self._store = store
         self._ranking = ranking
@@ -61,9 +61,11 @@ class EmbeddedService:
         self._health = health
         self._tally = tally
         self._patient = patient
-        self._first_revision = store.ledger.next_revision()
-        self._revisions = itertools.count(self._first_revision)
-        self._recipe_since = store.ledger.adopt_recipe(recipe)
+        self._retention = Retention(store, keep_days)
+        self._triage = Triage(store, self._retention, recipe=recipe)
+        self._revisions = itertools.count(self._triage.first_revision)
+        self._indexing = threading.Lock()
+        self._last_deletion = store.history.last_deletion_for_good()
 
     def rank_ahead(self, batches: Iterable[Records]) -> Iterator[tuple[Records, RankedAhead]]:
         """The arguments for `process`, with the models at work on the batches that follow."""
@@ -75,28 +77,38 @@ class EmbeddedService:
         for (records, articles), coming in self._ranking.stream(paired, itemgetter(1)):
             yield records, partial(outcomes, articles, coming)
 
-    def _likely_due(self, records: Records) -> list[Article]:
-        """A guess, since earlier batches are still to be stored. `process` decides."""
-        latest = {record.article.id: record for record in records if isinstance(record, GoodRecord)}
-        try:
-            known = {reading[:2] for reading in self._store.ledger.readings(latest)}
-        except StoreUnavailableError:
-            return []
-        return [record.article for record in latest.values() if self._reading(record)[:2] not in known]
-
     def process(self, records: Records, ahead: RankedAhead = dict) -> None:
         """Deletions take effect in their place in the order."""
         for _, group in itertools.groupby(records, key=lambda record: isinstance(record, DeletionRecord)):
             run = list(group)
-            if ids := [record.id for record in run if isinstance(record, DeletionRecord)]:
-                self._delete(ids)
+            if deletions := [record for record in run if isinstance(record, DeletionRecord)]:
+                self._delete(deletions)
             else:
                 self._process([record for record in run if not isinstance(record, DeletionRecord)], ahead)
 
-    def _delete(self, ids: Sequence[str]) -> None:
-        now = datetime.now(UTC)
+    def expire(self) -> None:
+        """Any thread may call it."""
+        for changes in self._retention.expiries():
+            self._count(expired=self._index(changes).deleted)
+
+    def patiently(self, call: Callable[[], Result]) -> Result:
+        def attempt() -> Result:
+            self._health.advance()  # A restart would not help.
+            return call()
+
+        return patiently(attempt, health=self._health, seconds=float("inf") if self._patient else 0)
+
+    def _likely_due(self, records: Records) -> list[Article]:
+        try:
+            return [record.article for record in self._triage.likely_due(_latest(records))]
+        except StoreUnavailableError:
+            return []
+
+    def _delete(self, records: Sequence[DeletionRecord]) -> None:
+        now, ids = datetime.now(UTC), self.patiently(partial(self._triage.due_deletions, records))
         changes = [Change(id=id, revision=next(self._revisions), received=now, article=None) for id in ids]
-        self._count(deleted=self._patiently(lambda: self._indexer.index(changes)).deleted)
+        self._count(deleted=self.patiently(partial(self._index, changes)).deleted)
+        self.patiently(partial(self._triage.note, [record for record in records if record.id in ids]))
 
     def _process(self, records: Sequence[GoodRecord | BadRecord], ahead: RankedAhead) -> None:
         received = datetime.now(UTC)
@@ -106,46 +118,41 @@ class EmbeddedService:
             if isinstance(record, BadRecord):
                 self._reject(record.code, str(record))
 
-        latest = {record.article.id: record for record in good}
-        held = self._patiently(lambda: self._store.get(latest))
-        known = self._patiently(lambda: self._store.ledger.readings(latest))
-        finished = {
-            id: held[id] for id in latest if id in held and self._is_finished(latest[id], held[id], known)
-        }
-        changes = self._rank(
-            [record for id, record in latest.items() if id not in finished], received, ahead()
-        )
+        latest = _latest(good)
+        work = self.patiently(partial(self._triage.sort, latest))
+        if work.withheld and not self._tally["withheld"]:
+            log.warning(
+                "Leaving out %r, and any other article that was deleted or is too old.", work.withheld[0]
+            )
+        changes = self._rank(work.due, received, ahead())
         with metrics.STAGE_SECONDS.labels("index").time():
-            alerts = self._patiently(lambda: self._indexer.watch(list(finished.values())))
-            outcome = self._patiently(lambda: self._indexer.index(changes))
-            done = finished.keys() | {change.id for change in changes}
-            if new := [r for r in map(self._reading, good) if r.id in done and r not in known]:
-                self._patiently(lambda: self._store.ledger.note(new))
+            with self._indexing:
+                alerts = self.patiently(partial(self._indexer.watch, work.finished))
+            outcome = self.patiently(partial(self._index, changes))
+            done = {article.id for article in work.finished} | {change.id for change in changes}
+            self.patiently(partial(self._triage.note, [each for each in good if each.article.id in done]))
 
         for record in records:
             record.confirm()
-        self._count(ranked=len(changes), indexed=outcome.stored)
-        self._count(unchanged=len(finished), outdated=len(good) - len(latest))
+        self._count(ranked=len(changes), indexed=outcome.stored, withheld=len(work.withheld))
+        self._count(unchanged=len(work.finished), outdated=len(good) - len(latest))
         self._tally["alerts"] += len(alerts) + len(outcome.alerts)
         metrics.BATCH_SIZE.labels("index").observe(len(changes))
         for _ in changes:
             metrics.observe_latency("index", received)
         self._set_backlog(0)
 
+    def _index(self, changes: Sequence[Change]) -> Indexed:
+        with self._indexing:
+            # Or a new article could be taken for a copy of one that `newsrank delete` has removed.
+            if (last := self._store.history.last_deletion_for_good()) != self._last_deletion:
+                self._indexer.forget()
+                self._last_deletion = last
+            return self._indexer.index(changes)
+
     def _set_backlog(self, count: int) -> None:
         self._health.set_backlog(count)
         metrics.CONSUMER_LAG.labels("rank").set(count)
-
-    def _is_finished(self, record: GoodRecord, stored: StoredArticle, known: set[Reading]) -> bool:
-        if stored.revision < self._recipe_since:
-            return False
-        # An older version, read again where it stood before, doesn't undo its revision.
-        is_replay = stored.revision < self._first_revision and self._reading(record) in known
-        return is_replay or all(getattr(stored, name) == value for name, value in record.article)
-
-    def _reading(self, record: GoodRecord) -> Reading:
-        fingerprint = key_of(record.article.model_dump_json(), str(self._recipe_since))
-        return Reading(record.article.id, fingerprint, record.origin)
 
     def _rank(
         self, records: Sequence[GoodRecord], received: datetime, outcomes: dict[Article, Outcome]
@@ -164,24 +171,6 @@ class EmbeddedService:
             )
         return changes
 
-    def _patiently(self, call: Callable[[], Result]) -> Result:
-        for attempt in itertools.count():
-            try:
-                result = call()
-                break
-            except StoreUnavailableError as error:
-                metrics.STORE_ERRORS.labels(error.code).inc()
-                if not self._patient:
-                    raise
-                if not attempt:
-                    log.warning("Waiting for the store: %s", error)
-                self._health.wait_for("store", str(error))
-                self._health.advance()  # A restart would not help.
-                time.sleep(_RETRY_SECONDS)
-        if self._health.resume("store"):
-            log.info("The store works again.")
-        return result
-
     def _reject(self, code: str, message: str) -> None:
         log.warning("%s", message)
         metrics.count_rejection(code)
@@ -191,3 +180,7 @@ class EmbeddedService:
         for outcome, count in outcomes.items():
             metrics.ARTICLES.labels(outcome).inc(count)
             self._tally[outcome] += count
+
+
+def _latest(records: Records) -> dict[str, GoodRecord]:
+    return {record.article.id: record for record in records if isinstance(record, GoodRecord)}

@@ -5,11 +5,13 @@ import sqlite3
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from datetime import datetime
+from dataclasses import replace
+from datetime import timedelta
 from pathlib import Path
 
 from schemas.article import MAX_LENGTHS, Article
 from streamer.ids.signature import Signature, is_revision, shared_words
+from streamer.sources import DeletionRecord, GoodRecord, Record
 from streamer.stores.keys import key_of
 from streamer.stores.sqlite.database import explained
 
@@ -38,30 +40,37 @@ class IdRegister:
         stored: Gives the stored articles, for ids that came by another way or before there was a register.
     """
 
-    def __init__(self, folder: Path, stored: Callable[[Collection[str]], Mapping[str, Article]]) -> None:
-        self._path, self._stored = folder / FILE_NAME, stored
+    def __init__(
+        self,
+        folder: Path,
+        stored: Callable[[Collection[str]], Mapping[str, Article]],
+        *,
+        keep_days: float | None = None,
+    ) -> None:
+        self._path, self._stored, self._keep_days = folder / FILE_NAME, stored, keep_days
         self.n_renamed = 0
 
-    def settle(self, articles: Sequence[Article]) -> list[Article]:
-        """The articles under the ids to store them by. The same article always gets the same."""
-        if not articles:
-            return []
+    def settle(self, records: Sequence[Record]) -> list[Record]:
+        """The records under the ids to store them by. The same article always gets the same."""
         with self._transaction() as connection:
+            if self._keep_days:
+                oldest = time.time() - timedelta(days=self._keep_days).total_seconds()
+                connection.execute("DELETE FROM versions WHERE seen < ?", [oldest])
             known = "SELECT 1 FROM versions WHERE given_id = ?"
-            unknown = {each.id for each in articles if not connection.execute(known, [each.id]).fetchone()}
-            for held in self._stored(unknown).values():
+            ids = {record.article.id for record in records if isinstance(record, GoodRecord)}
+            for held in self._stored(
+                [id for id in ids if not connection.execute(known, [id]).fetchone()]
+            ).values():
                 _note(connection, held, held.id, Signature.of(held))
-            return [each.model_copy(update={"id": self._id_of(connection, each)}) for each in articles]
+            return [self._settle(connection, record) for record in records]
 
-    def latest(self, given_id: str) -> str:
-        """The id of the article that last came under this one: that which a deletion means."""
-        query = "SELECT id FROM versions WHERE given_id = ? ORDER BY seen DESC, rowid DESC"
-        with self._transaction() as connection:
-            return next((id for (id,) in connection.execute(query, [given_id])), given_id)
-
-    def forget(self, *, before: datetime) -> None:
-        with self._transaction() as connection:
-            connection.execute("DELETE FROM versions WHERE seen < ?", [before.timestamp()])
+    def _settle(self, connection: sqlite3.Connection, record: Record) -> Record:
+        if isinstance(record, GoodRecord):
+            id = self._id_of(connection, record.article)
+            return replace(record, article=record.article.model_copy(update={"id": id}))
+        if isinstance(record, DeletionRecord):
+            return replace(record, id=_latest(connection, record.id) or record.id)
+        return record
 
     def _id_of(self, connection: sqlite3.Connection, article: Article) -> str:
         again = "UPDATE versions SET seen = ? WHERE given_id = ? AND fingerprint = ?"
@@ -91,7 +100,6 @@ class IdRegister:
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
-        self._path.parent.mkdir(parents=True, exist_ok=True)
         with (
             explained(self._path),
             closing(sqlite3.connect(self._path, timeout=120)) as connection,
@@ -99,6 +107,12 @@ class IdRegister:
         ):
             connection.executescript(f"BEGIN IMMEDIATE; {_SCHEMA}")
             yield connection
+
+
+def _latest(connection: sqlite3.Connection, given_id: str) -> str | None:
+    """The id of the article that last came under this one, which is the one that a deletion means."""
+    query = "SELECT id FROM versions WHERE given_id = ? ORDER BY seen DESC, rowid DESC LIMIT 1"
+    return next((id for (id,) in connection.execute(query, [given_id]).fetchall()), None)
 
 
 def _note(connection: sqlite3.Connection, article: Article, id: str, signature: Signature) -> None:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from schemas.article import read_message
+from schemas.article import read_article
 from schemas.dates import read_time
 from schemas.errors import UnusableArticleError
 from schemas.rejection import Rejection
@@ -34,8 +34,10 @@ def rejected_article(rejection: Rejection) -> RejectedArticle:
     with suppress(ValueError, RecursionError, AttributeError):
         record = json.loads(rejection.value or b"")
         fields = {name: value for name, value in record.items() if isinstance(value, str | int)}
-    with suppress(UnusableArticleError):  # It may be in another shape, and fine but for the model.
-        fields |= read_message(rejection.value or b"").model_dump(mode="json", exclude_none=True)
+    with suppress(
+        UnusableArticleError, ValueError, RecursionError
+    ):  # It may be in another shape, and fine but for the model.
+        fields |= read_article(json.loads(rejection.value or b"")).model_dump(mode="json", exclude_none=True)
     time = datetime.fromtimestamp(arrival_ms(rejection.revision) / 1000, UTC)
     with suppress(KeyError, ValueError):
         time = read_time(fields["published"])

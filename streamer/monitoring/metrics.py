@@ -35,7 +35,7 @@ UNDELIVERED_ALERTS = Gauge("newsrank_undelivered_alerts", "Alerts that wait, or 
 WATCHLIST_BROKEN = Gauge("newsrank_watchlist_broken", "1 while an edit of the watchlist can't be read.")
 
 # A series that starts at 0 lets rate() see its first increase.
-for _outcome in ("ranked", "rejected", "indexed", "deleted", "outdated", "unchanged", "withheld"):
+for _outcome in ("ranked", "rejected", "indexed", "deleted", "outdated", "unchanged", "withheld", "expired"):
     ARTICLES.labels(_outcome)
 STORE_ERRORS.labels("unreachable")
 

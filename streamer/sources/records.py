@@ -46,6 +46,11 @@ class GoodRecord:
     article: Article
     confirm: Callable[[], None] = field(default=_nothing_to_remember, compare=False, repr=False)
 
+    @property
+    def is_polled(self) -> bool:
+        """Whether a feed gave it, which alone has something to remember."""
+        return self.confirm is not _nothing_to_remember
+
 
 @dataclass(frozen=True, slots=True)
 class BadRecord:

@@ -1,5 +1,6 @@
 """`newsrank publish`."""
 
+from collections import Counter
 from typing import Annotated
 
 import typer
@@ -9,6 +10,8 @@ from streamer.cli.output import note, warn
 from streamer.settings.base import Settings
 
 app = typer.Typer()
+
+_BATCH_SIZE, _BATCH_SECONDS = 200, 0.1
 
 
 @app.command()
@@ -23,13 +26,16 @@ def publish(
 
     from streamer.cli.progress import progress
     from streamer.kafka.publisher import Publisher
-    from streamer.kafka.topics import Outgoing, Topics
+    from streamer.kafka.publishing import open_register, send_record
+    from streamer.kafka.topics import Topics
     from streamer.monitoring.logs import configure_logging
     from streamer.settings.feeds import FeedSettings
     from streamer.settings.kafka import KafkaSettings
     from streamer.settings.service import ServiceSettings
     from streamer.settings.sources import SourceSettings
-    from streamer.sources import BadRecord, DeletionRecord, Inputs
+    from streamer.settings.store import StoreSettings
+    from streamer.sources import Inputs
+    from streamer.sources.batches import in_batches
 
     configure_logging(settings.get(ServiceSettings))
     kafka = settings.get(KafkaSettings)
@@ -39,33 +45,22 @@ def publish(
     sources, feeds = settings.get(SourceSettings), settings.get(FeedSettings)
     inputs = Inputs(names, sources, feeds, follow=not once, state=state)
     topics.prepare(topics.articles)
-    n_sent = n_deleted = n_failed = 0
+    tally: Counter[str] = Counter()
     with (
+        open_register(state, settings.get(StoreSettings)) as register,
         Publisher(kafka, topics, on_failure=inputs.stop) as publisher,
         progress("Publishing", inputs) as advance,
     ):
-        for record in inputs.with_deletions():
-            if isinstance(record, DeletionRecord):
-                publisher.send(Outgoing(topics.articles, record.id.encode(), None))
-                n_deleted += 1
-                continue
-            if isinstance(record, BadRecord):
-                problem = record.reason
-            else:
-                article = record.article
-                message = Outgoing(topics.articles, article.id.encode(), article.model_dump_json().encode())
-                if topics.fits(message):
-                    publisher.send(message, on_confirmed=record.confirm)
-                    n_sent += 1
-                    advance(1)
-                    continue
-                problem = f"over the {topics.limits[topics.articles]:,} bytes that {topics.articles} takes"
-            warn(f"{record.origin}: {problem}")
-            record.confirm()
-            n_failed += 1
+        for batch in in_batches(inputs.with_deletions(), size=_BATCH_SIZE, wait=_BATCH_SECONDS):
+            for record in register.settle(batch):
+                if problem := send_record(record, publisher, topics, tally):
+                    warn(f"{record.origin}: {problem}")
+                    record.confirm()
+            advance(len(batch))
     note(
-        f"Published {n_sent:,} article(s) to {topics.articles}"
-        + (f", and {n_deleted:,} deletion(s)" if n_deleted else "")
-        + (f"; {n_failed:,} failed." if n_failed else ".")
+        f"Published {tally['sent']:,} article(s) to {topics.articles}"
+        + (f", {register.n_renamed:,} under a longer id" if register.n_renamed else "")
+        + (f", and {tally['deleted']:,} deletion(s)" if tally["deleted"] else "")
+        + (f"; {tally['failed']:,} failed." if tally["failed"] else ".")
     )
-    raise typer.Exit(1 if n_failed else 0)
+    raise typer.Exit(1 if tally["failed"] else 0)

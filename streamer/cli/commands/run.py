@@ -46,6 +46,7 @@ def run(
     tally = Run(
         inputs=Inputs(inputs, sources, settings.get(FeedSettings), follow=not once, state=folder),
         folder=folder,
+        keep_days=settings.get(StoreSettings).keep_days,
         once=once,
         service=service,
         ranking=settings.get(RankingSettings),

@@ -14,7 +14,7 @@ from streamer.stores.sqlite import erasing
 from streamer.stores.sqlite.alerts import SqliteAlerts
 from streamer.stores.sqlite.database import Database, to_list, to_millis
 from streamer.stores.sqlite.figures import SqliteFigures
-from streamer.stores.sqlite.ledger import Ledger
+from streamer.stores.sqlite.history import RunHistory
 from streamer.stores.sqlite.notes import SqliteNotes
 from streamer.stores.sqlite.search import match
 
@@ -27,7 +27,7 @@ class SqliteStore(Store):
         self._database = Database(folder)
         self.alerts = SqliteAlerts(self._database)
         self.notes = SqliteNotes(self._database)
-        self.ledger = Ledger(self._database)
+        self.history = RunHistory(self._database)
         self.figures = SqliteFigures(self._database)
 
     def prepare(self) -> None:

@@ -150,3 +150,57 @@ def test_sigterm_gives_up_a_batch_that_hangs(start, stored, tmp_path):
     assert service.stop() == 2
     assert "Stopped before the end" in service.log
     assert stored.count() == 1
+
+
+def words_in(folder, *words):
+    return [
+        word
+        for word in words
+        for path in folder.rglob("*")
+        if path.is_file() and word.encode() in path.read_bytes().lower()
+    ]
+
+
+def delete(folder, *arguments):
+    return CliRunner().invoke(app, ["delete", *arguments, "--data", str(folder)])
+
+
+def test_an_article_that_is_deleted_while_it_runs_leaves_no_word_and_stays_out(start, stored, tmp_path):
+    (tmp_path / "watch.txt").write_text("Zqxjv Kwbrt")
+    licensed = {
+        "id": "licensed",
+        "source": "Wire",
+        "text": "The firm has made Zqxjv Kwbrt the head of its qwfpgk.",
+    }
+    lines = [json.dumps(licensed), report(2, HOLD), json.dumps({**licensed, "title": "Revised"}), report(4)]
+    service = start(lines, "--watchlist", tmp_path / "watch.txt")
+    wait_until_held(service, tmp_path)
+    service.wait_for_metric("newsrank_alerts_total", 1)
+    assert words_in(tmp_path / "data", "zqxjv")
+
+    assert delete(tmp_path / "data", "--source", "wire").exit_code == 0
+
+    assert words_in(tmp_path / "data", "zqxjv", "kwbrt", "qwfpgk") == []
+    (tmp_path / "release").touch()
+    service.wait_for_metric("newsrank_articles_total", 2, outcome="indexed")
+    service.wait_for(lambda: "4" in stored.get(["4"]), "the last article")
+    assert service.stop() == 0
+    assert "1 left out as deleted or too old" in service.log
+    assert [article.id for article in stored.export()] == ["2", "4"]
+
+    assert delete(tmp_path / "data", "--allow-again").exit_code == 0
+    once(start, lines)
+    assert stored.get(["licensed"])["licensed"].title == "Revised"
+
+
+def test_files_that_each_number_their_rows_from_one_replace_nothing_but_their_revisions(start, stored):
+    january, february = report(1), json.dumps({"id": "1", "text": "Ben Ito won the regatta in a gale."})
+    once(start, [january])
+
+    status, log = once(start, [february, report(1, "It starts in May.")])
+
+    assert (status, "2 stored, 1 under a longer id" in log) == (0, True)
+    assert {article.id[:2]: article.text[-12:] for article in stored.export()} == {
+        "1": "arts in May.",
+        "1~": "a in a gale.",
+    }

@@ -1,4 +1,5 @@
 from collections import Counter
+from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
 import pytest
@@ -9,19 +10,19 @@ from streamer.indexing.indexer import Indexer
 from streamer.monitoring.health import Health
 from streamer.ranking.calls import Result
 from streamer.settings.index import IndexSettings
-from streamer.sources import GoodRecord
+from streamer.sources import DeletionRecord, GoodRecord
 from tests.results import ranked
+
+DELETE = object()
 
 
 @pytest.fixture
-def run(sqlite_store):
-    """Runs over versions of one article, each a line. Gives those that were ranked, and the one stored."""
+def start(sqlite_store):
+    """Starts a service. Its `ranked` lists the texts that the model was given."""
 
-    def run(*texts, recipe="a"):
-        seen = []
-
+    def start(*, recipe="a", **options):
         def rank(articles):
-            seen.extend(article.text for article in articles)
+            service.ranked.extend(article.text for article in articles)
             return [Result(each.id, ranked(**dict(each)).model_dump_json().encode()) for each in articles]
 
         service = EmbeddedService(
@@ -32,10 +33,31 @@ def run(sqlite_store):
             health=Health(stall_timeout=60).add_step("run"),
             tally=Counter(),
             patient=False,
+            **options,
         )
+        service.ranked = []
+        return service
+
+    return start
+
+
+@pytest.fixture
+def run(start, sqlite_store):
+    """Runs over versions of one article, each a line. Gives those that were ranked, and the one stored."""
+
+    def run(*texts, **options):
+        service = start(**options)
         for line, text in enumerate(texts):
-            service.process([GoodRecord(f"news.jsonl:{line}", Article(id="a", text=text))])
-        return seen, sqlite_store.get(["a"])["a"].text
+            origin = f"news.jsonl:{line}"
+            is_deletion = text is DELETE
+            service.process(
+                [
+                    DeletionRecord(origin, "a")
+                    if is_deletion
+                    else GoodRecord(origin, Article(id="a", text=text))
+                ]
+            )
+        return service.ranked, next((article.text for article in sqlite_store.export()), None)
 
     return run
 
@@ -63,3 +85,49 @@ def test_another_recipe_ranks_each_version_again(run):
 
     assert run("old", recipe="b") == (["old"], "old")
     assert run("old", "new", recipe="b") == (["new"], "new")
+
+
+def test_a_replay_neither_brings_back_what_a_change_stream_deleted_nor_deletes_what_it_restored(run):
+    assert run("old", DELETE) == (["old"], None)
+    assert run("old", DELETE) == run("old") == ([], None)
+    assert run("old", DELETE, "new") == (["new"], "new")
+    assert run("old", DELETE, "new") == ([], "new")
+
+
+def test_an_article_is_no_copy_of_one_that_was_deleted_meanwhile(start, sqlite_store):
+    service, text = start(), "Acme recalled nine thousand kettles after their handles melted."
+    service.process([GoodRecord("1", Article(id="first", text=text))])
+
+    sqlite_store.delete_for_good(["first"])
+    service.process([GoodRecord("2", Article(id="second", text=text))])
+
+    assert sqlite_store.get(["second"])["second"].duplicate_of is None
+
+
+def dated(id, *, days):
+    text = " ".join(f"{id}x{n}" for n in range(200))
+    return GoodRecord(id, Article(id=id, text=text, published=datetime.now(UTC) - timedelta(days=days)))
+
+
+def test_old_articles_expire_and_are_not_ranked_again_until_they_may_be_kept(start, sqlite_store):
+    records = [dated("old", days=40), dated("young", days=20)]
+    start().process(records)
+
+    service = start(keep_days=30)
+    service.expire()
+    service.process(records)
+
+    assert (service.ranked, [article.id for article in sqlite_store.export()]) == ([], ["young"])
+    start(keep_days=50).process(records)
+    assert sqlite_store.count() == 2
+
+
+def test_disk_use_levels_off_as_articles_expire(start, sqlite_store, tmp_path):
+    sizes = []
+    for turn in range(16):
+        start().process([dated(f"t{turn}n{n}", days=40) for n in range(30)])
+        start(keep_days=30).expire()
+        sqlite_store.empty_log()
+        sizes.append(sum(path.stat().st_size for path in (tmp_path / "data").iterdir()))
+
+    assert max(sizes[8:]) < 1.2 * max(sizes[:8])

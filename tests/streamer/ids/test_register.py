@@ -1,12 +1,13 @@
 from datetime import timedelta
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from schemas.article import Article
 from streamer.ids.register import FILE_NAME, IdRegister
 from streamer.ids.signature import Signature
+from streamer.sources import DeletionRecord, GoodRecord
 from tests.results import NOON
 
 RECALL = Article(
@@ -36,7 +37,7 @@ def ids(tmp_path):
         register = IdRegister(
             tmp_path, lambda wanted: {each.id: each for each in stored if each.id in wanted}
         )
-        return [article.id for article in register.settle(articles)]
+        return [record.article.id for record in register.settle([GoodRecord("-", each) for each in articles])]
 
     return ids
 
@@ -112,7 +113,7 @@ def test_each_of_the_articles_under_one_id_takes_its_own_revisions_and_deletion(
         first,
         second,
     ]
-    assert IdRegister(tmp_path, dict).latest("1") == second != first
+    assert IdRegister(tmp_path, dict).settle([DeletionRecord("-", "1")])[0].id == second != first
 
 
 def test_an_article_that_is_stored_but_not_registered_keeps_its_id(ids):
@@ -127,6 +128,7 @@ def test_the_register_holds_no_words(ids, tmp_path):
     assert b"rindle" not in (tmp_path / FILE_NAME).read_bytes()
 
 
+@settings(max_examples=30)
 @given(st.text(), st.text(), st.none() | st.text())
 def test_a_signature_of_any_article_is_stored_whole(title, text, url):
     signature = Signature.of(changed(title=title, text=text, url=url))

@@ -97,3 +97,27 @@ def test_a_mistake_is_explained_without_a_traceback(deployment, command, setting
     assert (done.returncode, expected in done.stderr, "Traceback" in done.stderr) == (2, True, False), (
         done.stderr
     )
+
+
+def test_publish_keeps_unrelated_articles_apart_from_those_it_sent_and_those_indexed(
+    deployment, start_indexer
+):
+    def publish(name, *rows):
+        (deployment.folder / name).write_text("\n".join(["id,title", *rows]))
+        assert deployment.run("publish", deployment.folder / name).returncode == 0
+
+    publish("jan.csv", "1,Acme recalls nine thousand kettles")
+    deployment.store.prepare()
+    start_indexer(deployment.store)([version(ranked("2", "Someone else has sent this report."))])
+    publish("feb.csv", "1,Ben Ito wins the harbour regatta", "2,Tarn Dairy opens a creamery")
+    publish("renamed.csv", "1,Ben Ito wins the harbour regatta again")
+
+    latest = {
+        each.key: json.loads(each.value)["title"] for each in deployment.read(deployment.topics.articles)
+    }
+    assert {key[:2]: title for key, title in latest.items()} == {
+        b"1": "Acme recalls nine thousand kettles",
+        b"1~": "Ben Ito wins the harbour regatta again",
+        b"2~": "Tarn Dairy opens a creamery",
+    }
+    assert len(latest) == 3

@@ -25,7 +25,7 @@ def words_in(folders):
 
 
 def folders_of(store, request):
-    if hasattr(store, "ledger"):
+    if hasattr(store, "history"):
         return [request.getfixturevalue("tmp_path") / "data"]
     server, prefix = map(request.getfixturevalue, ("search_server", "prefix"))
     (node,) = server.request("GET", "/_nodes/stats/fs")["nodes"].values()
