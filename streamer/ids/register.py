@@ -17,6 +17,8 @@ from streamer.stores.sqlite.database import explained
 
 log = logging.getLogger(__name__)
 
+AnyRecord = Record | DeletionRecord
+
 FILE_NAME = "ids.db"
 _SUFFIX_LENGTH = 8
 _VERSIONS_COMPARED = 2000
@@ -50,7 +52,7 @@ class IdRegister:
         self._path, self._stored, self._keep_days = folder / FILE_NAME, stored, keep_days
         self.n_renamed = 0
 
-    def settle(self, records: Sequence[Record]) -> list[Record]:
+    def settle(self, records: Sequence[AnyRecord]) -> list[AnyRecord]:
         """The records under the ids to store them by. The same article always gets the same."""
         with self._transaction() as connection:
             if self._keep_days:
@@ -64,7 +66,7 @@ class IdRegister:
                 _note(connection, held, held.id, Signature.of(held))
             return [self._settle(connection, record) for record in records]
 
-    def _settle(self, connection: sqlite3.Connection, record: Record) -> Record:
+    def _settle(self, connection: sqlite3.Connection, record: AnyRecord) -> AnyRecord:
         if isinstance(record, GoodRecord):
             id = self._id_of(connection, record.article)
             return replace(record, article=record.article.model_copy(update={"id": id}))

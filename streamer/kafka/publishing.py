@@ -21,7 +21,9 @@ from streamer.stores.opening import open_elasticsearch
 log = logging.getLogger(__name__)
 
 
-def send_record(record: Record, publisher: Publisher, topics: Topics, tally: Counter[str]) -> str | None:
+def send_record(
+    record: Record | DeletionRecord, publisher: Publisher, topics: Topics, tally: Counter[str]
+) -> str | None:
     """Counts it as `sent`, `deleted` or `failed`, and gives the reason for the last."""
     if isinstance(record, DeletionRecord):
         publisher.send(Outgoing(topics.articles, record.id.encode(), None))
@@ -37,6 +39,7 @@ def send_record(record: Record, publisher: Publisher, topics: Topics, tally: Cou
             tally["sent"] += 1
             return None
         problem = f"over the {topics.limits[topics.articles]:,} bytes that {topics.articles} takes"
+    record.confirm()
     tally["failed"] += 1
     return problem
 

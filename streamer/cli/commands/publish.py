@@ -55,7 +55,6 @@ def publish(
             for record in register.settle(batch):
                 if problem := send_record(record, publisher, topics, tally):
                     warn(f"{record.origin}: {problem}")
-                    record.confirm()
             advance(len(batch))
     note(
         f"Published {tally['sent']:,} article(s) to {topics.articles}"

@@ -11,7 +11,7 @@ import pytest
 from typer.testing import CliRunner
 
 from streamer.cli.main import app
-from streamer.stores.figures import Period
+from streamer.stores.alerts import AlertFilter
 from streamer.stores.sqlite.store import SqliteStore
 from tests.rig.process import Worker
 from tests.rig.scripted import HOLD, RAISE
@@ -121,7 +121,7 @@ def test_a_new_watchlist_lists_its_past_matches_and_new_options_rank_them_again(
     _, log = once(start, [report(1)], "--watchlist", tmp_path / "watch.txt")
 
     assert "0 stored, 1 there already." in log
-    assert [alert.delivery for alert in stored.alerts.latest(Period(), limit=9)] == ["past"]
+    assert [alert.delivery for alert in stored.alerts.find(AlertFilter(), limit=9)] == ["past"]
     assert "1 stored." in once(start, [report(1)], "--top", "1")[1]
 
 
@@ -166,16 +166,16 @@ def delete(folder, *arguments):
 
 
 def test_an_article_that_is_deleted_while_it_runs_leaves_no_word_and_stays_out(start, stored, tmp_path):
-    (tmp_path / "watch.txt").write_text("Zqxjv Kwbrt")
+    (tmp_path / "watch.txt").write_text("Ben Ito")
     licensed = {
         "id": "licensed",
         "source": "Wire",
-        "text": "The firm has made Zqxjv Kwbrt the head of its qwfpgk.",
+        "text": "The owner, Ben Ito, has made Zqxjv Kwbrt the head of its qwfpgk.",
     }
     lines = [json.dumps(licensed), report(2, HOLD), json.dumps({**licensed, "title": "Revised"}), report(4)]
     service = start(lines, "--watchlist", tmp_path / "watch.txt")
-    wait_until_held(service, tmp_path)
-    service.wait_for_metric("newsrank_alerts_total", 1)
+    wait_until_held(service, tmp_path, n_before=1)
+    assert len(stored.alerts.find(AlertFilter(), limit=9)) == 1
     assert words_in(tmp_path / "data", "zqxjv")
 
     assert delete(tmp_path / "data", "--source", "wire").exit_code == 0

@@ -4,7 +4,7 @@ import json
 from datetime import UTC, datetime, timedelta
 
 from streamer.kafka.messages import POLLED_HEADER
-from streamer.stores.figures import Period
+from streamer.stores.alerts import AlertFilter
 from tests.rig.scripted import RAISE
 
 
@@ -31,7 +31,7 @@ def test_a_deleted_source_is_gone_everywhere_and_nothing_brings_it_back(deployme
     assert (done.returncode, "Deleted 2 article(s) and 1 rejection(s)." in done.stderr) == (0, True), (
         done.stderr
     )
-    assert [alert.article_id for alert in deployment.store.alerts.latest(Period(), limit=9)] == [kept]
+    assert [alert.article_id for alert in deployment.store.alerts.find(AlertFilter(), limit=9)] == [kept]
     assert not deployment.store.is_erasure_due()
     deployment.cue("mended")
     assert "Sent 0 again" in deployment.run("rejected", "--resend").stderr

@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from streamer.stores.figures import Period
+from streamer.stores.alerts import AlertFilter
 from streamer.stores.search import Search
 from streamer.stores.sqlite.database import FILE_NAME
 from tests.results import deletion, in_order, ranked, version
@@ -15,7 +15,9 @@ OTHERS = [ranked(f"{n}", f"Acme made kettle {n}.", {"organization:Acme": 0.9}) f
 
 
 def licensed(text):
-    return ranked("licensed", text, {"organization:Zqxjv": 0.9}, title="Zqxjv in the news")
+    return ranked(
+        "licensed", text, {"organization:Zqxjv": 0.9, "organization:Borel": 0.8}, title="Zqxjv and Borel"
+    )
 
 
 def words_in(folders):
@@ -36,16 +38,17 @@ def folders_of(store, request):
 
 
 def test_no_word_of_any_version_stays_in_the_files_or_the_alerts(store, start_indexer, tmp_path, request):
-    (tmp_path / "watchlist.txt").write_text("Zqxjv\nAcme")
+    (tmp_path / "watchlist.txt").write_text("Borel\nAcme")
     index = start_indexer(store, watchlist=tmp_path / "watchlist.txt")
     index(in_order([*OTHERS[:30], licensed("Zqxjv sold qwfpgk."), *OTHERS[30:]]))
     index([version(licensed("Zqxjv sold xkcdvb."), 100)])
+    assert "Borel" in {alert.name for alert in store.alerts.find(AlertFilter(), limit=99)}
     folders = folders_of(store, request)
     assert (words_in(folders), store.is_erasure_due()) == (set(WORDS), False)
 
     index([deletion("licensed", 101)])
 
-    assert {alert.name for alert in store.alerts.latest(Period(), limit=99)} == {"Acme"}
+    assert {alert.name for alert in store.alerts.find(AlertFilter(), limit=99)} == {"Acme"}
     assert store.is_erasure_due()
     assert store.erase()
     assert (words_in(folders), store.is_erasure_due()) == (set(), False)
