@@ -2,7 +2,10 @@
 
 throughput  articles a second of `newsrank rank`, then of a worker
 latency     from publish to the ranked topic, at a third of a worker's capacity
-scaling     one and two one-thread workers, and where the CPU went
+scaling     a worker's pool of one and of two, and where the CPU went
+overhead    results for a CPU second of the worker's own, with a model that costs nothing. ARTICLES is what
+            `newsrank rank` printed
+noticing    seconds until a new partition, and a recreated topic, are read. Takes no ARTICLES
 indexing    the index step alone. ARTICLES is what `newsrank rank` printed
 memory      growth over short articles with ever new names. Takes no ARTICLES
 
@@ -32,12 +35,15 @@ from pathlib import Path
 import psutil
 from kafka import KafkaConsumer
 
+from schemas.article import Article
 from schemas.ranked import RankedArticle
 from streamer.kafka.publisher import Publisher
 from streamer.kafka.topics import Outgoing
+from streamer.ranking.machine import Machine
 from streamer.settings.sources import SourceSettings
 from streamer.sources import GoodRecord, Inputs
 from tests.rig.deployment import Deployment
+from tests.rig.traffic import Traffic
 from tests.servers.broker import Kafka
 from tests.servers.search import chosen_search_server
 
@@ -78,17 +84,11 @@ class Road:
             auto_offset_reset="earliest",
         )
 
-    def start(self, role, *, n_workers=1, **settings):
-        options = {"scripted": False, "kafka_session_timeout": 15, **settings}
-        workers = [self.deployment.start_worker(role, **options) for _ in range(n_workers)]
-        for worker in workers:
-            worker.wait_until_ready().wait_for(
-                lambda w=worker: (
-                    w.metric("newsrank_assigned_partitions", step="rank") == PARTITIONS / n_workers
-                ),
-                "its share",
-            )
-        return workers
+    def start(self, role, **settings):
+        options = {"scripted": False, "kafka_session_timeout": 15, "processes": "", **settings}
+        worker = self.deployment.start_worker(role, **options).wait_until_ready()
+        worker.wait_for_metric("newsrank_assigned_partitions", PARTITIONS, step="rank")
+        return worker
 
     def send(self, articles, *, pause=lambda: 0):
         """Seconds from first publish to last result, and each article's own from publish to result."""
@@ -130,7 +130,9 @@ def rate_of_rank_command(deployment, articles):
     command = [sys.executable, "-m", "streamer", "rank", "-"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with (
-        subprocess.Popen(command, env=deployment.environment(), **pipes) as process,
+        subprocess.Popen(
+            command, env=deployment.environment(processes=Machine.measure().cores), **pipes
+        ) as process,
         ThreadPoolExecutor() as pool,
     ):
 
@@ -153,7 +155,7 @@ def throughput(deployment, path, count):
         articles = everything[turn * count : (turn + 1) * count]
         rates["newsrank rank"].append(rate_of_rank_command(deployment, articles))
         for role in ("all", "rank"):
-            (worker,) = road.start(role)
+            worker = road.start(role)
             road.send(articles[:WARM_UP])
             if role == "all":  # The last turn's results are still waiting to be indexed.
                 deployment.wait_until_drained()
@@ -177,33 +179,82 @@ def latency(deployment, path, count):
     print(f"p50 {cuts[49]:.2f} s, p95 {cuts[94]:.2f} s, longest {max(seconds):.2f} s")
 
 
-def cpu_seconds(workers):
-    """Used so far by the models, by the workers around them, and by the whole machine."""
-    parents = [psutil.Process(worker.pid) for worker in workers]
-    models = [child for parent in parents for child in parent.children()]
+def cpu_seconds(worker):
+    """Used so far by the models, by the worker around them, and by the whole machine."""
+    parent = psutil.Process(worker.pid)
     machine = psutil.cpu_times()
-    used = [sum(sum(process.cpu_times()[:2]) for process in group) for group in (models, parents)]
+    used = [sum(sum(process.cpu_times()[:2]) for process in group) for group in (parent.children(), [parent])]
     return [*used, machine.user + machine.nice + machine.system]
 
 
 def scaling(deployment, path, count):
     articles, road, rates = read_articles(path, count or 256), Road(deployment), []
-    for n_workers in (1, 2):
-        workers = road.start("rank", n_workers=n_workers, threads=1)
+    for n_processes in (1, 2):
+        worker = road.start("rank", threads=n_processes)
         road.send(articles[:WARM_UP])
-        before = cpu_seconds(workers)
+        before = cpu_seconds(worker)
         seconds, _ = road.send(articles)
         models, agents, machine = (
-            (now - then) / seconds for now, then in zip(cpu_seconds(workers), before, strict=True)
+            (now - then) / seconds for now, then in zip(cpu_seconds(worker), before, strict=True)
         )
         rates.append(len(articles) / seconds)
         print(
-            f"{n_workers} worker(s): {rates[-1]:.1f} articles/s, {rates[-1] / rates[0]:.2f} times one. ",
+            f"A pool of {n_processes}: {rates[-1]:.1f} articles/s, {rates[-1] / rates[0]:.2f} times one. ",
             end="",
         )
         print(f"Cores: models {models:.2f}, agents {agents:.2f}, all else {machine - models - agents:.2f}")
-        for worker in workers:
-            worker.stop()
+        worker.stop()
+
+
+def overhead(deployment, path, count):
+    count, topics = count or 30_000, deployment.topics
+    os.environ["RESULTS"] = str(Path(path).resolve())
+    lines = Path(path).read_bytes().splitlines()
+    articles = cycle(Article.model_validate_json(line) for line in lines)
+    topics.prepare(topics.articles)
+    with Publisher(deployment.settings, topics) as publisher:
+        for number, article in enumerate(islice(articles, count)):
+            value = article.model_copy(update={"id": str(number)}).model_dump_json().encode()
+            publisher.send(Outgoing(topics.articles, str(number).encode(), value))
+    worker = deployment.start_worker("rank", module="benchmarks.stand_in", kafka_session_timeout=15)
+    done, seconds, _, own, _ = measure_between(worker, "ranked", count // 10, count)
+    size = statistics.mean(map(len, lines))
+    print(
+        f"{done / own:.0f} results for a CPU second of the worker's own, of {size / 1000:.1f} kB each. ",
+        end="",
+    )
+    print(f"{done / seconds:.0f} a second")
+
+
+def measure_between(worker, outcome, first, last):
+    """The articles, the seconds, and `cpu_seconds`, from one count of that outcome to another."""
+
+    def reach(wanted):
+        counted = partial(worker.metric, "newsrank_articles_total", outcome=outcome)
+        worker.wait_for(lambda: counted() >= wanted, f"{wanted} articles", timeout=1200, pause=0.5)
+        return counted(), time.perf_counter(), *cpu_seconds(worker)
+
+    start, end = reach(first), reach(last)
+    return [now - then for then, now in zip(start, end, strict=True)]
+
+
+def noticing(deployment, *_):
+    topics, traffic = deployment.topics, Traffic(deployment)
+    worker = deployment.start_worker().wait_until_ready()
+    changes = {
+        "a new partition": (lambda: deployment.admin.create_partitions({topics.articles: 5}), 4),
+        "a recreated articles topic": (lambda: deployment.recreate_topic(topics.articles), 0),
+        "a recreated ranked topic": (lambda: deployment.recreate_topic(topics.ranked), 0),
+    }
+    for name, (change, partition) in changes.items():
+        traffic.articles(50)
+        traffic.flush()
+        deployment.wait_until_drained()
+        change()
+        started = time.perf_counter()
+        traffic.article(partition=partition, producer=deployment.new_producer())
+        worker.wait_for(lambda: deployment.count("articles") == len(traffic.titles), name, timeout=400)
+        print(f"{name}: {time.perf_counter() - started:.1f} s")
 
 
 def indexing(deployment, path, count):
@@ -220,17 +271,11 @@ def indexing(deployment, path, count):
             value = results[place].model_copy(update=changes).model_dump_json().encode()
             publisher.send(Outgoing(topics.ranked, str(number).encode(), value))
     worker = deployment.start_worker("index", scripted=False, kafka_session_timeout=15).wait_until_ready()
-
-    def reach(wanted):
-        indexed = partial(worker.metric, "newsrank_articles_total", outcome="indexed")
-        worker.wait_for(lambda: indexed() >= wanted, f"{wanted} articles", timeout=1200, pause=0.25)
-        return indexed(), time.perf_counter(), *cpu_seconds([worker])
-
-    start, end = reach(warm_up), reach(total)
-    done, seconds, _, own, machine = (now - then for then, now in zip(start, end, strict=True))
+    done, seconds, _, own, machine = measure_between(worker, "indexed", warm_up, total)
     words = statistics.mean(len(result.text.split()) for result in results)
     entities = statistics.mean(len(result.entities) for result in results)
     print(f"{done / seconds:.0f} articles/s, of {words:.0f} words and {entities:.0f} entities. ", end="")
+    print(f"{done / own:.0f} for a CPU second of the worker's own")
     print(f"Cores: worker {own / seconds:.2f}, servers and all else {(machine - own) / seconds:.2f}")
     assert deployment.count("articles") == total
     sizes = deployment.server.request("GET", f"/{deployment.prefix}-*/_stats/store")["_all"]["primaries"][
@@ -251,7 +296,7 @@ def memory(deployment, _, count):
         return {"id": str(number), "title": f"{company} plans a new factory", "text": text}
 
     step = count // 10
-    (worker,) = road.start("all")
+    worker = road.start("all")
     for done in range(0, count + step, step):
         road.send([article(done + number) for number in range(step)])
         deployment.wait_until_drained()
@@ -267,14 +312,17 @@ def memory(deployment, _, count):
         )
 
 
+MEASURES = (throughput, latency, scaling, overhead, noticing, indexing, memory)
+
+
 def main():
-    measures = {measure.__name__: measure for measure in (throughput, latency, scaling, indexing, memory)}
+    measures = {measure.__name__: measure for measure in MEASURES}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("measure", choices=measures)
     parser.add_argument("articles", nargs="?")
     parser.add_argument("--count", type=int, help="how many articles, for a shorter or longer run")
     arguments = parser.parse_args()
-    if not arguments.articles and arguments.measure != "memory":
+    if not arguments.articles and arguments.measure not in ("memory", "noticing"):
         parser.error(f"{arguments.measure} needs a file of articles")
     with ExitStack() as stack:
         kafka = os.environ.get("TEST_KAFKA") or stack.enter_context(Kafka()).address

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections import deque
 from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -10,12 +11,12 @@ from datetime import datetime
 from functools import partial
 from typing import Any, Protocol
 
-from aiokafka.errors import KafkaError
-
 from schemas.rejection import Rejection
-from streamer.kafka.faust_fixes import Batch, Membership
+from streamer.kafka.faust_fixes.membership import CLIENT_ERRORS, Membership
 from streamer.kafka.messages import Incoming, rejection_message
+from streamer.kafka.offsets import Batch
 from streamer.kafka.topics import Outgoing, Topics
+from streamer.kafka.watch import TopicWatch
 from streamer.monitoring import metrics
 from streamer.monitoring.health import StepHealth
 from streamer.settings.kafka import KafkaSettings
@@ -25,8 +26,8 @@ from streamer.stores.patience import patiently
 
 log = logging.getLogger(__name__)
 
-# The one that is being finished, and enough behind it that no model runs dry.
-_BATCHES_BEGUN = 3
+# As many messages as this many full batches hold: enough that no model runs dry during a delivery.
+_BATCHES_IN_HAND = 3
 _LAG_INTERVAL = 1.0
 _LAG_TIMEOUT = 5.0
 
@@ -39,6 +40,9 @@ class Outputs:
     rejections: list[Rejection] = field(default_factory=list)
     counts: dict[str, int] = field(default_factory=dict)
     arrivals: list[datetime] = field(default_factory=list)
+
+    def to_send(self, topics: Topics) -> list[Outgoing]:
+        return [*self.messages, *(rejection_message(each, topics) for each in self.rejections)]
 
 
 @dataclass(frozen=True)
@@ -72,13 +76,15 @@ class Agent:
         kafka: KafkaSettings,
         service: ServiceSettings,
         topics: Topics,
+        watch: TopicWatch,
         *,
         on_failure: Callable[[BaseException], None],
     ) -> None:
         self._job, self._topics, self._on_failure = job, topics, on_failure
         self._patience = service.shutdown_timeout
         self._thread = ThreadPoolExecutor(1, thread_name_prefix=job.name)
-        self._room = asyncio.Semaphore(_BATCHES_BEGUN)
+        self._n_in_hand, self._room_made = 0, asyncio.Event()
+        self._finished: deque[tuple[Batch, Outputs]] = deque()
         self._beginning, self._working = asyncio.Lock(), asyncio.Lock()
         self._tasks: set[asyncio.Task[None]] = set()
         self._delivery: asyncio.Task[None] | None = None
@@ -89,9 +95,9 @@ class Agent:
             topics,
             group=f"{kafka.prefix}-{job.name}",
             topic=job.topic,
+            topic_id=lambda: watch.id_of(job.topic),
             exclusive=job.exclusive,
             batch_size=job.batch_size,
-            batch_wait=service.batch_wait,
             handover_timeout=self._patience,
             on_batches=self._consume,
             on_handover=self._hand_over,
@@ -106,6 +112,10 @@ class Agent:
         self._job.health.wait_for("stop", "stopping")
         await self._finish_batch()
 
+    def topic_replaced(self, topic: str) -> None:
+        if topic == self._job.topic:
+            self._group.start_over()
+
     async def leave(self) -> None:
         await self._group.leave()
 
@@ -113,28 +123,31 @@ class Agent:
         async for batch in batches:
             await self._begin(batch)
             if self._stopping:
-                await asyncio.Future()  # Reading on would only fill the ledger.
+                await asyncio.Future()  # Reading on would only fill the memory.
 
     async def _begin(self, batch: Batch) -> None:
         async with self._beginning:
-            await self._room.acquire()
-            if not self._may_begin(batch):
-                self._room.release()
-                return
-            work = await asyncio.to_thread(self._job.begin, batch.messages)
-            self._spawn(self._handle(batch, work))
+            while self._n_in_hand >= _BATCHES_IN_HAND * self._job.batch_size:
+                self._room_made.clear()
+                await self._room_made.wait()
+            if self._may_begin(batch):
+                self._n_in_hand += len(batch.messages)
+                work = await asyncio.to_thread(self._job.begin, batch.messages)
+                self._spawn(self._handle(batch, work))
 
     async def _handle(self, batch: Batch, work: Work) -> None:
         async with self._working:  # Gives turns in the order of asking.
-            outputs = await self._finish(batch, work)
-            self._room.release()
-            if not outputs:
+            if outputs := await self._finish(batch, work):
+                self._finished.append((batch, outputs))
+                if not self._delivery or self._delivery.done():
+                    self._delivery = self._spawn(self._deliver_finished())
+            else:
                 work.abandon()
-                return
-            # The next batch is worked on while this one is delivered. Deliveries keep their order.
-            if self._delivery:
-                await self._delivery
-            self._delivery = self._spawn(self._deliver(batch, outputs))
+                self._let_go(batch.messages)
+
+    def _let_go(self, messages: Sequence[Incoming]) -> None:
+        self._n_in_hand -= len(messages)
+        self._room_made.set()
 
     async def _finish(self, batch: Batch, work: Work) -> Outputs | None:
         """`None` gives the batch up. It stays uncommitted, for whoever gets its partitions."""
@@ -148,19 +161,30 @@ class Agent:
     def _may_begin(self, batch: Batch) -> bool:
         return not self._stopping and self._ending_generation != batch.generation == self._group.generation
 
-    async def _deliver(self, batch: Batch, outputs: Outputs) -> None:
-        messages = [
-            *outputs.messages,
-            *(rejection_message(each, self._topics) for each in outputs.rejections),
-        ]
+    async def _deliver_finished(self) -> None:
+        """In order, while the next batches are worked on. Those that finish meanwhile go together."""
+        while self._finished:
+            generation = self._finished[0][0].generation
+            read: list[Incoming] = []
+            outputs = []
+            while self._finished and self._finished[0][0].generation == generation:
+                batch, more = self._finished.popleft()
+                read += batch.messages
+                outputs.append(more)
+            await self._deliver(generation, read, outputs)
+            self._let_go(read)
+
+    async def _deliver(self, generation: int, read: Sequence[Incoming], outputs: Sequence[Outputs]) -> None:
+        messages = [message for each in outputs for message in each.to_send(self._topics)]
         # 1. Ask whether the batch is still ours. A late result would follow its successor's newer ones.
-        if messages and not await self._group.commit(batch.generation):
+        if messages and not await self._group.commit(generation):
             return
         # 2. Have every output confirmed.
         await self._group.send(messages)
-        self._report(outputs)
+        for each in outputs:
+            self._report(each)
         # 3. Commit. A crash before this repeats the batch.
-        await self._group.commit(batch.generation, batch.messages)
+        await self._group.commit(generation, read)
         self._job.health.advance()
 
     def _report(self, outputs: Outputs) -> None:
@@ -207,7 +231,7 @@ class Agent:
         health = self._job.health
         try:
             lag = await asyncio.wait_for(self._group.measure_lag(), _LAG_TIMEOUT)
-        except (KafkaError, TimeoutError) as error:
+        except (TimeoutError, *CLIENT_ERRORS) as error:
             metrics.BROKER_ERRORS.inc()
             health.wait_for("kafka", "waiting for Kafka")
             log.warning("Waiting for Kafka: %s", str(error) or f"no answer in {_LAG_TIMEOUT:g} s")

@@ -7,19 +7,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from aiokafka.conn import create_conn
-from aiokafka.errors import KafkaError as AsyncKafkaError
 from kafka import errors
 from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_fixed
 
 from schemas.errors import NewsrankError
+from streamer.kafka.faust_fixes.probe import probe
 from streamer.settings.kafka import KafkaSettings
 from streamer.tls import accept_plain_authorities
 
 _ERROR_NAMES = re.compile(
     r"\[Err\w+ \d+\] |(KafkaConnection|KafkaTimeout|SaslAuthenticationFailed)(Error)?: "
 )
-_PROBE_SECONDS = 5
 
 
 def client_options(settings: KafkaSettings) -> dict[str, Any]:
@@ -28,6 +26,8 @@ def client_options(settings: KafkaSettings) -> dict[str, Any]:
         "bootstrap_servers": settings.kafka.split(","),
         "client_id": "newsrank",
         "request_timeout_ms": int(settings.kafka_timeout * 1000),
+        # So that a new partition is noticed in seconds, not minutes.
+        "metadata_max_age_ms": 5000,
         "security_protocol": "SSL" if settings.uses_tls else "PLAINTEXT",
         "ssl_context": _tls_context(settings) if settings.uses_tls else None,
     }
@@ -67,30 +67,11 @@ def explained(settings: KafkaSettings) -> Iterator[None]:
         yield
     except errors.KafkaError as error:
         is_vague = isinstance(error, errors.KafkaTimeoutError | errors.KafkaConnectionError)
-        cause = _ERROR_NAMES.sub("", (is_vague and asyncio.run(_probe(settings))) or str(error))
+        cause = _ERROR_NAMES.sub(
+            "", (is_vague and asyncio.run(probe(client_options(settings)))) or str(error)
+        )
         hint = " Check NEWSRANK_KAFKA, and the settings for TLS and SASL." if is_vague else ""
         raise NewsrankError(f"Can't use Kafka at {settings.kafka}: {cause.rstrip('.')}.{hint}") from error
-
-
-async def _probe(settings: KafkaSettings) -> str | None:
-    """Why no broker can be used, if none can. kafka-python doesn't say: it raises a bare timeout, and drops
-    a refusal that arrives together with the broker's hang-up."""
-    options = client_options(settings)
-    addresses = options.pop("bootstrap_servers")
-    causes = await asyncio.gather(*(_why_unusable(address, options) for address in addresses))
-    return None if None in causes else "; ".join(dict.fromkeys(filter(None, causes)))
-
-
-async def _why_unusable(address: str, options: dict[str, Any]) -> str | None:
-    host, _, port = address.rpartition(":")
-    try:
-        async with asyncio.timeout(_PROBE_SECONDS):
-            (await create_conn(host.strip("[]"), int(port), **options)).close()
-    except ConnectionRefusedError:
-        return "connection refused"
-    except (OSError, AsyncKafkaError) as error:
-        return str(error) or "no answer"
-    return None
 
 
 def _tls_context(settings: KafkaSettings) -> ssl.SSLContext:

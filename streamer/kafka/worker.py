@@ -11,15 +11,14 @@ from contextlib import ExitStack, closing, suppress
 from functools import partial
 from typing import NoReturn
 
-from aiokafka.errors import KafkaError
-from faust.exceptions import ProducerSendError
-
 from schemas.errors import NewsrankError
 from streamer.indexing.indexer import Indexer
 from streamer.kafka.agent import Agent, Job
+from streamer.kafka.faust_fixes.membership import CLIENT_ERRORS
 from streamer.kafka.jobs import IndexJob, RankJob
 from streamer.kafka.topics import Topics
 from streamer.kafka.upkeep import Upkeep
+from streamer.kafka.watch import TopicWatch
 from streamer.monitoring.health import Health
 from streamer.monitoring.server import create_app, serve
 from streamer.ranking.reading import read_article_message
@@ -80,33 +79,43 @@ def run_worker(steps: Collection[str], settings: Settings) -> NoReturn:
                     fields=sources.field,
                 )
             )
+        watch = TopicWatch(kafka, topics, list(healths.values()))
         gc.freeze()
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-        asyncio.run(_run_agents(jobs, kafka, service, topics))
+        asyncio.run(_run_agents(jobs, kafka, service, topics, watch))
 
 
 async def _run_agents(
-    jobs: Sequence[Job], kafka: KafkaSettings, service: ServiceSettings, topics: Topics
+    jobs: Sequence[Job], kafka: KafkaSettings, service: ServiceSettings, topics: Topics, watch: TopicWatch
 ) -> NoReturn:
     ended = asyncio.Event()
     failures: list[BaseException] = []
 
     def fail(error: BaseException) -> None:
-        is_explained = isinstance(error, NewsrankError | KafkaError | ProducerSendError)
+        is_explained = isinstance(error, (NewsrankError, *CLIENT_ERRORS))
         log.error("The worker stops: %s", error, exc_info=None if is_explained else error)
         failures.append(error)
         ended.set()
 
     for stop in _STOP_SIGNALS:
         asyncio.get_running_loop().add_signal_handler(stop, ended.set)
-    agents = [Agent(job, kafka, service, topics, on_failure=fail) for job in jobs]
+    agents = [Agent(job, kafka, service, topics, watch, on_failure=fail) for job in jobs]
+
+    async def watch_topics() -> None:
+        try:
+            await watch.run(lambda topic: [agent.topic_replaced(topic) for agent in agents])
+        except Exception as error:
+            fail(error)
+
     try:
         for agent in agents:
             agent.start()
+        watching = asyncio.create_task(watch_topics())
         await ended.wait()
+        watching.cancel()
         log.info("Stopping")
         await asyncio.gather(*(agent.stop() for agent in agents))
-        with suppress(TimeoutError, KafkaError):
+        with suppress(TimeoutError, *CLIENT_ERRORS):
             await asyncio.wait_for(asyncio.gather(*(agent.leave() for agent in agents)), _LEAVE_TIMEOUT)
     finally:
         # An orderly exit would wait for threads that may hang on a server. The model follows by itself.

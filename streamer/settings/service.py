@@ -23,8 +23,10 @@ class ServiceSettings(SettingsGroup):
     log_level: Annotated[Literal["debug", "info", "warning", "error"], _ANY_CASE] = Field(
         "info", description="`debug`, `info`, `warning` or `error`. `debug` adds the client libraries' logs."
     )
-    batch_size: int = Field(32, ge=1, description="The most articles to rank together.")
-    batch_wait: float = Field(0.05, gt=0, description="The most seconds to wait for a batch to fill.")
+    batch_size: int = Field(32, ge=1, description="The most articles that one model ranks together.")
+    batch_wait: float = Field(
+        0.05, gt=0, description="The most seconds that `rank` and `run` wait for a batch to fill."
+    )
     model_timeout: float = Field(
         120, gt=0, description="Seconds after which a call to the model counts as hung, and it is restarted."
     )

@@ -63,8 +63,8 @@ class Deployment:
         }
         return os.environ | variables | own
 
-    def start_worker(self, role="all", *, scripted=True, seconds_each=0, **settings):
-        module = "tests.rig.scripted" if scripted else "streamer"
+    def start_worker(self, role="all", *, scripted=True, module=None, seconds_each=0, **settings):
+        module = module or ("tests.rig.scripted" if scripted else "streamer")
         worker = Worker(
             [sys.executable, "-m", module, "worker", "--role", role],
             environment=self.environment(**settings) | {"SCRIPT_SECONDS": str(seconds_each)},
@@ -105,6 +105,12 @@ class Deployment:
         configs = {key.replace("_", "."): str(value) for key, value in configs.items()}
         topic = {"num_partitions": partitions, "replication_factor": 1, "configs": configs}
         self.admin.create_topics({name: topic}, wait_for_metadata=True)
+
+    def recreate_topic(self, name, **options):
+        self.admin.delete_topics([name])
+        wait_until(lambda: name not in self.admin.list_topics(), f"{name} to go")
+        self.create_topic(name, **options)
+        vars(self).pop("producer", None)  # It would send to partitions that are gone.
 
     def new_producer(self, **options):
         self.topics.prepare(self.topics.articles)

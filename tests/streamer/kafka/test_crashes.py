@@ -29,7 +29,7 @@ def test_sigterm_finishes_the_batch_in_hand_and_begins_no_other(deployment, traf
     traffic.article(cue=HOLD, partition=0)
     traffic.articles(11, partition=0)
     traffic.flush()
-    worker = deployment.start_worker("rank", batch_size=2, batch_wait=600, shutdown_timeout=600)
+    worker = deployment.start_worker("rank", batch_size=2, shutdown_timeout=600)
     deployment.wait_until_held(worker)
     worker.send(signal.SIGTERM)
     worker.wait_for(lambda: "stopping" in worker.get("/readyz")[1], "it to stop being ready")

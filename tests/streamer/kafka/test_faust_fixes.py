@@ -1,8 +1,8 @@
-"""The workarounds, by their numbers in streamer/kafka/faust_fixes.py.
+"""The workarounds, by their numbers in streamer/kafka/faust_fixes/.
 
 Those not here are tested with the faults that they are for:
 1 (a batch that raises) and 2 in test_poison.py and test_end_to_end.py; 6 and 10 in test_crashes.py;
-7 in test_store_outages.py.
+7 in test_store_outages.py; 11 in test_topics.py. `benchmarks.worker overhead` measures 12 and 13.
 """
 
 import json

@@ -5,8 +5,8 @@ from types import SimpleNamespace
 from hypothesis import given
 from hypothesis import strategies as st
 
-from streamer.kafka.ledger import Ledger
 from streamer.kafka.messages import REVISION_HEADER, Incoming, arrival_ms, revision_headers, revision_of
+from streamer.kafka.offsets import OpenOffsets
 
 offsets = st.integers(0, 2**62)
 times = st.integers(0, 2**42)
@@ -19,13 +19,13 @@ def incoming(headers, *, timestamp_ms):
 
 @given(st.lists(offsets, min_size=1, unique=True))
 def test_the_safe_offset_is_the_first_unfinished_one_whatever_the_gaps_and_the_order(finishing_order):
-    ledger, position = Ledger(), max(finishing_order) + 3
-    ledger.open("p", sorted(finishing_order))
-    ledger.open("other", [0])
+    unfinished, position = OpenOffsets(), max(finishing_order) + 3
+    unfinished.open("p", sorted(finishing_order))
+    unfinished.open("other", [0])
     for n_finished, offset in enumerate(finishing_order):
-        assert ledger.safe_offset("p", position=position) == min(finishing_order[n_finished:])
-        ledger.close("p", offset)
-    assert ledger.safe_offset("p", position=position) == position
+        assert unfinished.safe_offset("p", position=position) == min(finishing_order[n_finished:])
+        unfinished.close("p", offset)
+    assert unfinished.safe_offset("p", position=position) == position
 
 
 @given(times, st.integers(1, 10**9), offsets, offsets)
