@@ -1,7 +1,5 @@
 """Chooses the store that the settings name."""
 
-from pathlib import Path
-
 from streamer.settings.base import Settings
 from streamer.settings.store import StoreSettings
 from streamer.stores.base import Store
@@ -26,7 +24,3 @@ def open_store(settings: Settings, *, create: bool = False) -> Store:
         store.prepare()
     store.check()
     return store
-
-
-def open_for_reading(data: Path | None) -> Store:
-    return open_store(Settings(data=data))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from schemas.ranked import LINK_KINDS, Entity, tone_label
+from schemas.ranked import Entity, tone_label
 from schemas.stored import StoredArticle
 from streamer.stores.appearances import appearances
 from streamer.stores.keys import key_of
@@ -22,8 +22,8 @@ def project(article: StoredArticle) -> Rows:
     key, related = key_of(article.id), _relations(article)
     entities = [
         {
+            **entity.links,
             **vars(appearance),
-            **{kind: entity.links.get(kind) for kind in LINK_KINDS},
             "tone_label": tone_label(entity.tone),
             "article_key": key,
             "name_words": name_words(entity),

@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from threading import Event
 
+from tests.release import Release
 from tests.rig.deployment import Deployment
 from tests.rig.proxy import FaultyProxy
 from tests.rig.scripted import CRASH, RAISE
@@ -22,12 +23,34 @@ SESSION_TIMEOUT = 6
 
 
 class Faults:
-    """Each public method but `check_workers` is a fault, and mends it before it returns."""
+    """Each public method but `check_workers` is a fault, and mends it before it returns. `upgrade` comes once."""
 
-    def __init__(self, chance, deployment, kafka, search, proxy):
-        self._chance, self._deployment = chance, deployment
+    def __init__(self, chance, deployment, traffic, kafka, search, proxy):
+        self._chance, self._deployment, self._traffic = chance, deployment, traffic
         self._kafka, self._search, self._proxy = kafka, search, proxy
-        self._workers = [self._start().wait_until_ready() for _ in range(N_WORKERS)]
+        release = Release(deployment.folder / "release-0.1.0")
+        self._workers = [
+            deployment.start_released_worker(
+                release, "all", kafka_session_timeout=SESSION_TIMEOUT
+            ).wait_until_ready()
+            for _ in range(N_WORKERS)
+        ]
+
+    def upgrade(self):
+        """One at a time, so that an old indexer meets newer results."""
+        for old in list(self._workers):
+            self._workers.append(self._start().wait_until_ready())
+            time.sleep(self._chance.uniform(3, 8))
+            self._workers.remove(old)
+            assert old.stop() == 0
+
+    def delete_articles(self):
+        """Some are stored by then, and some may still be on their way."""
+        ids = self._traffic.articles(5)
+        self._deployment.producer.flush()
+        done = self._deployment.run("delete", *ids)
+        assert done.returncode in (0, 1), done.stderr
+        self._traffic.titles |= dict.fromkeys(ids)
 
     def kill_a_worker(self):
         self._take_one().kill()
@@ -103,7 +126,7 @@ def send_traffic(traffic, chance, stopped):
 
 def soak(seed, minutes, folder):
     chance, stopped, tally = random.Random(seed), Event(), Counter()
-    names = [name for name in vars(Faults) if not name.startswith(("_", "check"))]
+    names = [name for name in vars(Faults) if not name.startswith(("_", "check", "upgrade"))]
     with (
         Kafka() as kafka,
         chosen_search_server() as search,
@@ -111,10 +134,12 @@ def soak(seed, minutes, folder):
         Deployment(kafka.address, search.url, "soak", folder) as deployment,
         ThreadPoolExecutor() as pool,
     ):
-        faults, traffic = Faults(chance, deployment, kafka, search, proxy), Traffic(deployment)
+        traffic = Traffic(deployment)
+        faults = Faults(chance, deployment, traffic, kafka, search, proxy)
         sending = pool.submit(send_traffic, traffic, random.Random(seed), stopped)
         started = time.monotonic()
         try:
+            faults.upgrade()
             # Whole rounds, so that even a short run has each fault.
             while not tally or time.monotonic() - started < minutes * 60:
                 for name in chance.sample(names, len(names)):

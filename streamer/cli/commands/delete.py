@@ -20,7 +20,7 @@ _IDS_NAMED = 10
 
 
 @app.command()
-@options.with_settings()
+@options.with_settings(data=store_options.Data)
 def delete(
     settings: Settings,
     ids: Annotated[list[str] | None, typer.Argument(metavar="ID", help="The articles' ids.")] = None,
@@ -40,16 +40,15 @@ def delete(
             "--allow-again", help="Let `run` store these deleted articles again, or else all of them."
         ),
     ] = False,
-    data: store_options.Data = None,
 ) -> None:
     """Remove articles and all that quotes them, also while the service runs."""
     from streamer.forgetting.selection import Selection
-    from streamer.stores.opening import open_for_reading
+    from streamer.stores.opening import open_store
 
     if allow_again and (source is not None or before or dry_run):
         raise NewsrankError("--allow-again takes ids, or nothing else.")
     selection = None if allow_again else Selection(ids=ids or [], source=source, before=before)
-    with open_for_reading(data) as store:
+    with open_store(settings) as store:
         if selection is None:
             note(f"{_allow_again(store, ids):,} deleted article(s) will be stored when they are next read.")
         elif dry_run:

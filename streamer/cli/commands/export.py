@@ -3,23 +3,26 @@
 import typer
 
 from streamer.cli import options, store_options
+from streamer.settings.base import Settings
 
 app = typer.Typer()
 
 
 @app.command()
+@options.with_settings(data=store_options.Data)
 def export(
-    data: store_options.Data = None, format: options.Format = None, config: options.Config = None
+    settings: Settings,
+    format: options.Format = None,
 ) -> None:
     """Print every stored result, with its story, in the order of arrival."""
     from streamer.cli.output import print_json_line, wants_table
     from streamer.cli.progress import progress
     from streamer.cli.ranked_table import print_ranked
-    from streamer.stores.opening import open_for_reading
+    from streamer.stores.opening import open_store
 
     show = print_ranked if wants_table(format) else print_json_line
     with (
-        open_for_reading(data) as store,
+        open_store(settings) as store,
         progress("Exporting", total=store.count(), shown=not wants_table()) as advance,
     ):
         for article in store.export():

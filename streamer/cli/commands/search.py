@@ -6,6 +6,7 @@ import typer
 
 from streamer.cli import options, store_options
 from streamer.cli.output import note, print_json_line, print_table, show_name, show_tone, wants_table
+from streamer.settings.base import Settings
 
 if TYPE_CHECKING:
     from streamer.stores.search import Hit
@@ -14,7 +15,9 @@ app = typer.Typer()
 
 
 @app.command()
+@options.with_settings(data=store_options.Data)
 def search(
+    settings: Settings,
     text: Annotated[
         list[str] | None,
         typer.Argument(metavar="TEXT", help="An entity's name or id, or words. None: the newest articles."),
@@ -42,12 +45,10 @@ def search(
     until: store_options.Until = None,
     limit: store_options.Limit = None,
     offset: Annotated[int, typer.Option(min=0, metavar="N", help="Skip this many.")] = 0,
-    data: store_options.Data = None,
     format: options.Format = None,
-    config: options.Config = None,
 ) -> None:
     """Find stored articles by entity or words, best salience first."""
-    from streamer.stores.opening import open_for_reading
+    from streamer.stores.opening import open_store
     from streamer.stores.search import Search
 
     wanted = Search(
@@ -65,7 +66,7 @@ def search(
         offset=offset,
         limit=store_options.how_many(limit, format, offset=offset),
     )
-    with open_for_reading(data) as store:
+    with open_store(settings) as store:
         found = store.search(wanted)
     if not wants_table(format):
         for hit in found.hits:

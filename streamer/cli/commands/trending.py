@@ -7,6 +7,7 @@ import typer
 
 from streamer.cli import options, store_options
 from streamer.moments import read_end, read_span
+from streamer.settings.base import Settings
 
 app = typer.Typer()
 
@@ -14,7 +15,9 @@ _BARS = "▁▂▃▄▅▆▇█"
 
 
 @app.command()
+@options.with_settings(data=store_options.Data)
 def trending(
+    settings: Settings,
     at: Annotated[
         datetime | None,
         typer.Option(
@@ -35,16 +38,14 @@ def trending(
     limit: Annotated[
         int, typer.Option("--limit", "-n", min=1, max=1000, metavar="N", help="The most to list.")
     ] = 20,
-    data: store_options.Data = None,
     format: options.Format = None,
-    config: options.Config = None,
 ) -> None:
     """List the entities that are rising against their own past."""
     from streamer.cli.output import note, print_json_line, print_table, show_tone, wants_table
-    from streamer.stores.opening import open_for_reading
+    from streamer.stores.opening import open_store
     from streamer.views import trends
 
-    with open_for_reading(data) as store:
+    with open_store(settings) as store:
         found = trends.trending(store, at=at, window=window, type=entity_type, limit=limit)
     start = found.at - timedelta(seconds=found.window_seconds)
     period = f"{store_options.show_time(start)} to {store_options.show_time(found.at)} UTC"

@@ -1,10 +1,13 @@
 """Takes what was deleted out of the server's files."""
 
+import logging
 import time
 from collections.abc import Mapping
 
 from streamer.stores.elastic.bulk import Action, action_on, send
-from streamer.stores.elastic.connection import Connection
+from streamer.stores.elastic.connection import Connection, ServerError
+
+log = logging.getLogger(__name__)
 
 # A document among the deletions, which is there from a deletion until the erasure after it.
 _DUE = "erasure-due"
@@ -26,16 +29,26 @@ def due_since(connection: Connection, aliases: Mapping[str, str]) -> int | None:
 def erase(connection: Connection, aliases: Mapping[str, str]) -> bool:
     """A deleted document stays in its segment until that is merged, and in the log until that is flushed."""
     asked = due_since(connection, aliases)
-    indices = ",".join(aliases[kind] for kind in _WITH_WORDS)
-    # By default the server leaves a segment alone unless a tenth of it is deleted.
-    connection.request("PUT", f"/{indices}/_settings", {"index.merge.policy.expunge_deletes_allowed": 0})
+    try:
+        if not _rewrite(connection, ",".join(aliases[kind] for kind in _WITH_WORDS)):
+            return False
+    except ServerError as error:
+        if error.type != "api_not_available_exception":
+            raise
+        log.warning("This server merges its files only by itself. Until then they hold the deleted words.")
+    if asked:
+        send(connection, [action_on(_DUE, aliases["deletions"], _DUE, asked)])
+    return True
+
+
+def _rewrite(connection: Connection, indices: str) -> bool:
     if not _wait_until_released(connection, indices):
         return False
+    # By default the server leaves a segment alone unless a tenth of it is deleted.
+    connection.request("PUT", f"/{indices}/_settings", {"index.merge.policy.expunge_deletes_allowed": 0})
     merge = f"/{indices}/_forcemerge?only_expunge_deletes=true"
     for path in (merge, f"/{indices}/_refresh", f"/{indices}/_flush?force=true"):
         connection.request("POST", path, timeout=_LONGEST_MERGE_SECONDS)
-    if asked:
-        send(connection, [action_on(_DUE, aliases["deletions"], _DUE, asked)])
     return True
 
 

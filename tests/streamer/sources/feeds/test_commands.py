@@ -48,5 +48,6 @@ def test_publish_sends_each_item_once(site, kafka_address, elasticsearch_url, pr
         for items in ([item("a")], [item("b"), item("a")]):
             site.pages["/feed"] = rss(*items)
             assert deployment.run("publish", "--once", f"{site.url}/feed").returncode == 0
-        sent = [json.loads(message.value)["id"] for message in deployment.read(deployment.topics.articles)]
-    assert sorted(sent) == ["urn:a", "urn:b"]
+        sent = deployment.read(deployment.topics.articles)
+    assert sorted(json.loads(message.value)["id"] for message in sent) == ["urn:a", "urn:b"]
+    assert all(message.is_polled for message in sent)
