@@ -1,7 +1,7 @@
 """The pipeline's public face."""
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
@@ -10,7 +10,7 @@ from typing import Any
 
 from pipeline.analysis import Analysis, Top
 from pipeline.assembly import assemble
-from pipeline.identity import Aliases
+from pipeline.identity import Aliases, Knowledge, default_knowledge
 from pipeline.models import DEFAULT_MODEL, ModelOptions, load_model
 from pipeline.stages import StageObserver, Stages
 from schemas.article import Article, read_article
@@ -29,6 +29,7 @@ class Ranker:
         top: How many entities to list, or `all`. By default every named entity, and the unnamed ones
             among the top ten.
         aliases: Your own merges, tickers and ids, and names to ignore.
+        knowledge: In place of `aliases`, a function that gives the knowledge in force, for each batch.
         adapted: A file from `newsrank adapt`, whose classifier then says which entities are main.
         threads: How many CPU threads the model may use. By default one a core, and for `joint` at most four.
         encoder: For Liu's models, a Hugging Face model's name or folder.
@@ -43,6 +44,7 @@ class Ranker:
         device: str = "auto",
         top: Top = None,
         aliases: Aliases | None = None,
+        knowledge: Callable[[], Knowledge] | None = None,
         adapted: str | Path | None = None,
         threads: int | None = None,
         encoder: str | None = None,
@@ -50,7 +52,7 @@ class Ranker:
         on_stage: StageObserver | None = None,
     ) -> None:
         self._top = top
-        self._aliases = aliases
+        self._knowledge = knowledge or (cache(partial(Knowledge, aliases)) if aliases else default_knowledge)
         self._stages = Stages(on_stage)
         self._marker = None
         if adapted:
@@ -77,8 +79,9 @@ class Ranker:
             with self._stages.timed("adapted"):
                 self._marker.mark(batch, analyses)
         with self._stages.timed("assemble"):
+            knowledge = self._knowledge()
             return [
-                (assemble(article, analysis, model=name, top=self._top, aliases=self._aliases), analysis)
+                (assemble(article, analysis, model=name, top=self._top, knowledge=knowledge), analysis)
                 for article, analysis in zip(batch, analyses, strict=True)
             ]
 

@@ -3,6 +3,8 @@
 import re
 from datetime import UTC, datetime, timedelta
 
+from anyascii import anyascii
+
 from schemas.ranked import Entity, Mention, Passage, RankedArticle, Relation
 from streamer.indexing.indexer import Change
 
@@ -24,7 +26,7 @@ def ranked(id, text, entities=None, *, title="", hours=0, relations=(), **fields
         found.append(
             Entity(
                 rank=rank,
-                id=f"{kind}:{names[0].lower().replace(' ', '-')}",
+                id=f"{kind}:{anyascii(names[0]).lower().replace(' ', '-')}",
                 name=names[0],
                 type=kind,
                 salience=salience,

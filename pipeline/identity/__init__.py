@@ -1,11 +1,9 @@
-"""Gives each entity the name and id that it has in every article."""
+"""Gives each entity the name, id and links that it has in every article."""
 
 from pipeline.identity.aliases import Alias, Aliases
-from pipeline.identity.knowledge import Knowledge
-from pipeline.identity.known import Identity
-from pipeline.identity.namesakes import split_namesakes
-from pipeline.identity.resolver import Resolution, resolve
-from pipeline.identity.resolving import identify, ids_of
+from pipeline.identity.entries import Identity
+from pipeline.identity.knowledge import Knowledge, default_knowledge
+from pipeline.identity.resolver import Resolution, ids_of, resolve
 
 __all__ = [
     "Alias",
@@ -13,8 +11,7 @@ __all__ = [
     "Identity",
     "Knowledge",
     "Resolution",
-    "identify",
+    "default_knowledge",
     "ids_of",
     "resolve",
-    "split_namesakes",
 ]

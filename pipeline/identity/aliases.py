@@ -1,12 +1,11 @@
 """A user's own merges, tickers and ids, and names to ignore."""
 
+import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
-from pipeline.identity.known import Identity
-from pipeline.identity.names import look_up, read_name
-from pipeline.identity.spelling import bare, is_abbreviation, key_of, person_key, without_legal_form
+from pipeline.identity.spelling import bare, is_abbreviation, key_of, organization_key, person_key
 
 IGNORE = "ignore"
 
@@ -18,77 +17,89 @@ class Alias:
     Args:
         name: What results call it.
         others: Its other names. One in capitals, such as a ticker, matches only in capitals.
-        type: By default, what the model finds in each article.
+        type: By default the known entity's, or else what the model finds in each article.
         id: By default, derived from the type and the name.
+        ticker: One more name, which results also give in `links`.
     """
 
     name: str
     others: tuple[str, ...] = ()
     type: str | None = None
     id: str | None = None
+    ticker: str | None = None
 
-    def identity(self, found_type: str) -> Identity | None:
-        if self.type == IGNORE:
-            return None
-        derived = read_name(bare(self.name), self.type or found_type)
-        kind = self.type or (derived.type if derived else found_type)
-        derived_id = derived.id if derived and derived.type == kind else f"{kind}:{key_of(bare(self.name))}"
-        return Identity(self.id or derived_id, self.name, kind)
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "others", tuple(self.others))
+
+    @property
+    def is_ignored(self) -> bool:
+        return self.type == IGNORE
+
+    @property
+    def entity_type(self) -> str | None:
+        return None if self.is_ignored else self.type
+
+    @property
+    def has_ticker(self) -> bool:
+        return bool(self.ticker) or any(map(is_abbreviation, self.others))
 
 
 class Aliases:
-    """Finds the alias that a name falls under, in a time that doesn't depend on how many there are."""
+    """Finds the aliases that a name falls under, in a time that doesn't depend on how many there are."""
 
     def __init__(self, aliases: Iterable[Alias] = ()) -> None:
         self._by_key: defaultdict[str, list[Alias]] = defaultdict(list)
         self._tickers: defaultdict[str, list[Alias]] = defaultdict(list)
         self._descriptions: defaultdict[str, list[Alias]] = defaultdict(list)
-        for alias in aliases:
-            self._add(_with_likely_type(alias))
+        self._by_id: dict[str, Alias] = {}
+        self._listed = list(aliases)
+        for alias in self._listed:
+            self._add(alias)
+        self.version = hashlib.sha256(repr(sorted(map(repr, self._listed))).encode()).hexdigest()[:8]
 
     def _add(self, alias: Alias) -> None:
+        if alias.id:
+            self._by_id.setdefault(alias.id, alias)
+        if alias.ticker and alias.ticker not in alias.others:
+            self._tickers[key_of(alias.ticker)].append(alias)
         for position, form in enumerate(map(bare, (alias.name, *alias.others))):
-            if is_abbreviation(form) and (position or alias.type == IGNORE):
+            if is_abbreviation(form) and (position or alias.is_ignored):
                 self._tickers[key_of(form)].append(alias)
                 continue
-            for key in set(_keys(form, alias.type)):
+            for key in _keys(form, alias.entity_type):
                 self._by_key[key].append(alias)
             if form[:1].islower():
                 self._descriptions[key_of(form)].append(alias)
 
+    def __iter__(self) -> Iterator[Alias]:
+        return iter(self._listed)
+
     def __bool__(self) -> bool:
         return bool(self._by_key or self._tickers)
 
-    def find(self, identity: Identity, *, written: str, is_named: bool = True) -> Alias | None:
-        """`written` is the name as it stands, which a ticker must match.
+    @property
+    def has_descriptions(self) -> bool:
+        return bool(self._descriptions)
 
-        An unnamed entity matches only an alias in lower case: an apple is not Apple.
-        """
-        key = key_of(identity.name)
-        found = self._tickers.get(key_of(written)) if written.isupper() else None
-        if not found and is_named:
-            keys = (identity.id.partition(":")[2], key)
-            found = next((self._by_key[key] for key in keys if key in self._by_key), None)
-        elif not found:
-            found = self._descriptions.get(key)
-        # Where two entities share a name, the type that the model found chooses.
-        return min(found, key=lambda alias: alias.type != identity.type) if found else None
+    def named(self, name: str, type: str | None, *, is_written: bool = True) -> Sequence[Alias]:
+        """Those of this type first. A ticker matches only a name that is written so, and in capitals."""
+        name = bare(name)
+        found = self._tickers.get(key_of(name)) if is_written and name.isupper() else None
+        found = found or next((self._by_key[key] for key in _keys(name, type) if key in self._by_key), [])
+        return sorted(found, key=lambda alias: alias.type != type) if len(found) > 1 else found
 
+    def described(self, description: str) -> Sequence[Alias]:
+        """An unnamed entity matches only an alias in lower case: an apple is not Apple."""
+        return self._descriptions.get(key_of(description), ())
 
-def _with_likely_type(alias: Alias) -> Alias:
-    """What has a ticker is an organization, unless the user says otherwise or it is a known name."""
-    has_ticker = any(map(is_abbreviation, alias.others))
-    if alias.type or not has_ticker or look_up(bare(alias.name)):
-        return alias
-    return replace(alias, type="organization")
+    def with_id(self, id: str) -> Alias | None:
+        return self._by_id.get(id)
 
 
-def _keys(form: str, kind: str | None) -> Iterator[str]:
-    """The keys that the ranker may give this name."""
-    yield key_of(form)
-    if kind in (None, IGNORE, "person"):
-        yield person_key(form)
-    if kind not in ("person", "place"):
-        yield without_legal_form(key_of(form))
-    if identity := read_name(form, kind if kind and kind != IGNORE else "organization"):
-        yield identity.id.partition(":")[2]
+def _keys(name: str, type: str | None) -> Iterable[str]:
+    keys = [key_of(name)]
+    if type in (None, "person"):
+        keys.append(person_key(name))
+    if type not in ("person", "place"):
+        keys.append(organization_key(name))
+    return dict.fromkeys(keys)

@@ -1,138 +1,147 @@
-"""What the rest of an article says about a name that is short or shared."""
+"""What an article says that tells namesakes apart: its countries, its topic and the words beside a name.
+
+All of it is read from the text, and none from a model's entities. So it is the same for a stored result,
+which may list only some of them.
+"""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
 
-from pipeline.analysis import FoundEntity
-from pipeline.identity.known import UNITED_STATES, Identity, known
-from pipeline.identity.names import initials_of, look_up, plain_identity
-from pipeline.identity.namesakes import choose_place, namesakes_of
-from pipeline.identity.spelling import is_abbreviation, key_of, without_title
+from pipeline.identity.builtin import built_in
+from pipeline.identity.candidates import AREA_KINDS
+from pipeline.identity.entries import Entry
+from pipeline.identity.spelling import CACHE_SIZE, key_of
 from schemas.article import Article
 from schemas.ranked import Mention
 
-_IN_BRACKETS = re.compile(r"""(?:['’]s)?(?: \(["“]?|, or )([A-Z][A-Za-z.&]{1,9})["”]?[),]""")
-# "Paris, Texas", but not the list "Paris, Texas and Rome".
-_REGION = re.compile(r", ([A-Z][a-z]+(?: [A-Z][a-z]+)?)\b(?!,? (?:and|or) [A-Z]|, [A-Z])")
-# In a list of cities, these are cities.
-_NOT_REGIONS = frozenset({"new-york", "washington", "georgia", "quebec"})
-_MOST_MENTIONS_READ = 5
-# A model that gives one name such a type and a vaguer one is likelier right about the first.
-_SURE_TYPES = frozenset({"person", "organization", "place"})
+# The opening says where an article is set and what it is about.
+_OPENING = 2_500
+_SEARCHED = 20_000
+_CAPITALIZED = re.compile(r"[A-Z£][\w-]*(?:\.[A-Z]\b)*(?: [A-Z][\w-]*(?:\.[A-Z]\b)*){0,5}")
+_LONGEST_LANDMARK = 3
+_MOST_VOTES = 3
+_NEARBY = 40
+_BEFORE = re.compile(rf"({_CAPITALIZED.pattern})\.?(?:['’]s?(?: [a-z-]+){{0,3}})? $")
+_AFTER = re.compile(rf" (?:in|of) (?:the )?({_CAPITALIZED.pattern})")
 
-
-@dataclass(slots=True)
-class Reading:
-    """An entity, with the name chosen for it and the identity that it has so far."""
-
-    entity: FoundEntity
-    name: str
-    identity: Identity
-    is_named: bool
+_TOPIC_WORDS = {
+    "sport": "match matches game games season league coach manager cup goal goals striker players player "
+    "team club championship tournament win victory defeat scored football soccer cricket tennis rugby",
+    "business": "company companies firm shares stock profit profits revenue sales investors market earnings "
+    "billion executive business customers analysts deal quarter bank",
+    "politics": "government minister president election party vote voters parliament campaign policy law "
+    "officials administration political opposition bill leader talks",
+    "culture": "film movie album song music actor actress singer star band show series festival award book",
+}
+_TOPIC_OF_WORD = {word: topic for topic, words in _TOPIC_WORDS.items() for word in words.split()}
+_TOPIC_KINDS = {
+    "sport": "athlete team league",
+    "business": "executive company brand exchange product",
+    "politics": "politician party legislature",
+    "culture": "artist band",
+}
+TOPIC_OF_KIND = {kind: topic for topic, kinds in _TOPIC_KINDS.items() for kind in kinds.split()}
 
 
 class Context:
-    def __init__(self, article: Article, readings: Sequence[Reading]) -> None:
+    """Each part is worked out when it is first needed."""
+
+    def __init__(self, article: Article) -> None:
         self._article = article
-        self._readings = readings
-
-    def refine(self, reading: Reading) -> Identity:
-        """The identity that the article as a whole gives an entity."""
-        if not reading.is_named:
-            return reading.identity
-        identity, key = reading.identity, key_of(reading.name)
-        if is_abbreviation(reading.name) and (spelled := self._spelled_out(reading.name)):
-            return spelled
-        if identity.type == "person":
-            return self._people.get(key_of(without_title(reading.name)), identity)
-        if identity.type not in _SURE_TYPES:
-            return self._surely_typed.get(key, identity)
-        if key in known().american and self._is_american:
-            return known().american[key]
-        if places := namesakes_of(reading.name):
-            return choose_place(self._article, reading.entity, places)
-        if identity.type == "place" and identity.id.removeprefix("place:") in known().capitals:
-            return self._lesser_town(reading) or identity
-        return identity
-
-    def _spelled_out(self, abbreviation: str) -> Identity | None:
-        key = key_of(abbreviation)
-        if key in self._definitions:
-            return self._definitions[key]
-        # Two letters, or well-known ones, fit some other name too easily.
-        return self._initials.get(key) if len(key) > 2 and not look_up(abbreviation) else None
+        self._opening = f"{article.title[:_OPENING]}\n{article.text[:_OPENING]}"
 
     @cached_property
-    def _definitions(self) -> dict[str, Identity]:
-        """From "Green Valleys Dairy Council (GVDC)"."""
-        found = {}
-        for reading in self._readings:
-            for mention in reading.entity.mentions[:_MOST_MENTIONS_READ]:
-                bracket = mention.kind == "name" and _IN_BRACKETS.match(self._field(mention), mention.end)
-                if bracket and _abbreviates(key_of(bracket[1]), key_of(reading.name)):
-                    found[key_of(bracket[1])] = reading.identity
-        return found
+    def text(self) -> str:
+        return f"{self._article.title[:_SEARCHED]}\n{self._article.text[:_SEARCHED]}"
 
-    @cached_property
-    def _initials(self) -> dict[str, Identity]:
-        return _unambiguous(
-            (initials, reading.identity)
-            for reading in self._readings
-            if reading.identity.type != "person"
-            for initials in initials_of(reading.name)
-        )
-
-    @cached_property
-    def _people(self) -> dict[str, Identity]:
-        """Each person with a full name, by the ways in which that may end: "Leyen", "von der Leyen"."""
-        people = [reading.identity for reading in self._readings if reading.identity.type == "person"]
-        names = [(key_of(person.name).split("-"), person) for person in people if " " in person.name]
-        return _unambiguous(
-            ("-".join(words[start:]), person) for words, person in names for start in range(1, len(words))
-        )
-
-    @cached_property
-    def _surely_typed(self) -> dict[str, Identity]:
-        sure = [reading for reading in self._readings if reading.identity.type in _SURE_TYPES]
-        return _unambiguous((key_of(reading.name), reading.identity) for reading in sure)
-
-    @cached_property
-    def _is_american(self) -> bool:
-        """Whether no other country is named much more than the United States and its states."""
-        counts: Counter[str] = Counter()
-        for reading in self._readings:
-            found, mentions = reading.identity.id, len(reading.entity.mentions)
-            if "united-states" in found or found.removeprefix("place:") in known().us_states:
-                counts[UNITED_STATES] += mentions
-            elif found in known().country_ids:
-                counts[found] += mentions
-        return 3 * counts[UNITED_STATES] >= max(counts.values(), default=0)
-
-    def _lesser_town(self, reading: Reading) -> Identity | None:
-        """Paris, Texas and London, Ontario are no capitals."""
-        for mention in reading.entity.mentions[:_MOST_MENTIONS_READ]:
-            comma = mention.text.find(", ")
-            region = _REGION.match(self._field(mention), mention.end if comma < 0 else mention.start + comma)
-            key = key_of(region[1]) if region else ""
-            if region and key not in _NOT_REGIONS and key in known().regions:
-                return plain_identity(f"{reading.identity.name}, {region[1]}", "place")
-        return None
-
-    def _field(self, mention: Mention) -> str:
+    def field(self, mention: Mention) -> str:
         return self._article.title if mention.field == "title" else self._article.text
 
+    def place_of(self, offset: int) -> tuple[str, int]:
+        """The field and offset of a place in `text`."""
+        title = min(_SEARCHED, len(self._article.title)) + 1
+        return ("title", offset) if offset < title else ("text", offset - title)
 
-def _abbreviates(short: str, long: str) -> bool:
-    """Whether the letters of the one come in order in the other, from its first."""
-    letters = iter(long)
-    return short[:1] == long[:1] and len(short) < len(long) and all(letter in letters for letter in short)
+    def votes(self, without: str) -> dict[str, int]:
+        """How often each country (by its code) and region is pointed to, but for the name with this key."""
+        landmarks, votes = self._landmarks
+        if without not in landmarks:
+            return votes
+        entry, count = landmarks[without]
+        return votes | {area: votes[area] - count for area in areas_of(entry)}
+
+    @cached_property
+    def _landmarks(self) -> tuple[dict[str, tuple[Entry, int]], dict[str, int]]:
+        landmarks: dict[str, tuple[Entry, int]] = {}
+        for found in filter(None, map(landmarks_in, _CAPITALIZED.findall(self._opening))):
+            for key, entry in found:
+                landmarks[key] = entry, min(_MOST_VOTES, landmarks[key][1] + 1) if key in landmarks else 1
+        votes: dict[str, int] = {}
+        for entry, count in landmarks.values():
+            for area in areas_of(entry):
+                votes[area] = votes.get(area, 0) + count
+        return landmarks, votes
+
+    @cached_property
+    def topics(self) -> dict[str, float]:
+        """Each topic's share of the telling words."""
+        counts = Counter(map(_TOPIC_OF_WORD.__getitem__, _TOPIC_OF_WORD.keys() & self._opening.split()))
+        total = counts.total() + 1
+        return {topic: count / total for topic, count in counts.items()}
+
+    def beside(self, mention: Mention) -> Iterator[Entry]:
+        """The places of "India's ruling …" and "… in London"."""
+        text = self.field(mention)
+        before = _BEFORE.search(text, max(0, mention.start - _NEARBY), mention.start)
+        for found in (before, _AFTER.match(text, mention.end)):
+            for _, entry in landmarks_in(found[1]) if found else ():
+                if entry.type == "place":
+                    yield entry
+
+    def landmarks_between(self, mention: Mention, start: int, end: int) -> Iterator[tuple[int, Entry]]:
+        """Each with its distance from the mention."""
+        for run in _CAPITALIZED.finditer(self.field(mention), start, end):
+            for _, entry in landmarks_in(run[0]):
+                yield max(run.start() - mention.end, mention.start - run.end()), entry
 
 
-def _unambiguous(pairs: Iterable[tuple[str, Identity]]) -> dict[str, Identity]:
-    grouped: defaultdict[str, dict[str, Identity]] = defaultdict(dict)
-    for key, identity in pairs:
-        grouped[key].setdefault(identity.id, identity)
-    return {key: next(iter(found.values())) for key, found in grouped.items() if len(found) == 1}
+def areas_of(entry: Entry) -> tuple[str, ...]:
+    region = entry.name if entry.kind in ("state", "region") else entry.region
+    return (entry.country, region) if region else (entry.country,)
+
+
+@lru_cache(2 * CACHE_SIZE)
+def landmarks_in(run: str) -> tuple[tuple[str, Entry], ...]:
+    """The names among some capitalized words that point to one country with no context, longest first."""
+    words, found, start = key_of.__wrapped__("UK" if run[0] == "£" else run).split("-"), [], 0
+    while start < len(words):
+        for end in range(min(len(words), start + _LONGEST_LANDMARK), start, -1):
+            key = "-".join(words[start:end])
+            if built_in().has(key) and (entry := _landmark(key, key.upper() in run.replace(".", ""))):
+                found.append((key, entry))
+                start = end - 1
+                break
+        start += 1
+    return tuple(found)
+
+
+@lru_cache(CACHE_SIZE)
+def _landmark(key: str, is_in_capitals: bool) -> Entry | None:
+    matches = [match for match in built_in().find(key) if match.how != "abbreviation" or is_in_capitals]
+    if not matches:
+        return None
+    entry, how = max(matches, key=lambda match: match.entry.fame - (match.how in ("surname", "short")))
+    rivals = (
+        other.fame - (way in ("surname", "short")) for other, way in matches if other.country != entry.country
+    )
+    if not entry.country or max(rivals, default=0) > entry.fame - 1:
+        return None
+    if entry.kind == "city":
+        return entry if entry.fame >= 1.5 and "wikipedia" in entry.links else None
+    if how == "surname":
+        return entry if entry.fame >= 4 else None
+    # One word may be any word at the start of a sentence, and a firm or an outlet is named anywhere.
+    is_plain = entry.kind in AREA_KINDS or how in ("people", "abbreviation") or "-" in key
+    return entry if is_plain and how != "short" and entry.kind not in ("outlet", "brand", "product") else None

@@ -7,7 +7,7 @@ from anyascii import anyascii
 from cleanco.clean import get_unique_terms
 
 # Bounded, because a stream brings new names for ever.
-CACHE_SIZE = 8_192
+CACHE_SIZE = 16_384
 _LONGEST_NAME = 200
 _LONGEST_KEY = 100
 
@@ -48,8 +48,18 @@ _ORGANIZATION_ENDING = re.compile(
 _SHORT_FORMS = frozenset({"ab", "ag", "as", "bv", "co", "kg", "kk", "lp", "nv", "oy", "sa", "se"})
 _NOT_FORMS = frozenset({"cio", "private", "sas", "unlimited", "vat"})
 _MOST_FORM_WORDS = 4
+_PREFIXES = {"us": "united-states", "uk": "united-kingdom", "un": "united-nations", "eu": "european-union"}
+_MINOR_WORDS = frozenset({"of", "the", "and", "for", "on", "in", "to", "de"})
+
+# The ways in which one sound of another script is written in ours.
+_ARABIC_ARTICLE = re.compile(r"\b[ae]l-")
+_DIGRAPHS = re.compile("kh|gh|dh|ph|ou|oo|ee|x")
+_SINGLE = {"kh": "h", "gh": "g", "dh": "d", "ph": "f", "ou": "u", "oo": "u", "ee": "i", "x": "ks"}
+_ALIKE = str.maketrans("yjoeqw", "iiuakv")
+_DOUBLED = re.compile(r"(.)\1+")
 
 
+@lru_cache(CACHE_SIZE)
 def bare(text: str) -> str:
     """`the  Bank of Japan's` is `Bank of Japan`."""
     name = " ".join(text[:_LONGEST_NAME].split()).strip(_EDGES)
@@ -86,6 +96,7 @@ def person_key(name: str) -> str:
 _LEGAL_FORMS = _SHORT_FORMS | {
     form for term in get_unique_terms() if len(form := key_of(term)) > 2 and form not in _NOT_FORMS
 }
+_LAST_WORDS_OF_FORMS = frozenset(form.rpartition("-")[2] for form in _LEGAL_FORMS)
 
 
 def is_plainly_an_organization(name: str) -> bool:
@@ -96,7 +107,45 @@ def is_plainly_an_organization(name: str) -> bool:
 def without_legal_form(key: str) -> str:
     """`sumi-co-ltd` is `sumi`."""
     words = key.split("-")
+    if words[-1] not in _LAST_WORDS_OF_FORMS:
+        return key
     for length in range(min(_MOST_FORM_WORDS, len(words) - 1), 0, -1):
         if "-".join(words[-length:]) in _LEGAL_FORMS:
             return without_legal_form("-".join(words[:-length]))
     return key
+
+
+def organization_key(name: str) -> str:
+    """`U.S. Steel Corp.` is `united-states-steel`."""
+    key = key_of(name)
+    first, _, rest = key.partition("-")
+    if rest and first in _PREFIXES and name.split()[0].isupper():
+        key = f"{_PREFIXES[first]}-{rest}"
+    return without_legal_form(key)
+
+
+def sound_of(key: str) -> str:
+    """The same for most transliterations of a name: `zelensky`, `zelenskiy` and `zelenskyy`."""
+    plain = _DIGRAPHS.sub(lambda pair: _SINGLE[pair[0]], _ARABIC_ARTICLE.sub("", key))
+    return _DOUBLED.sub(r"\1", plain.translate(_ALIKE))
+
+
+@lru_cache(CACHE_SIZE)
+def initials_of(name: str) -> frozenset[str]:
+    """With and without its minor words and its legal form."""
+    key = key_of(name)
+    if "-" not in key:
+        return frozenset()
+    spellings = [key.split("-"), without_legal_form(key).split("-")]
+    spellings += [[word for word in words if word not in _MINOR_WORDS] for words in spellings]
+    return frozenset("".join([word[:1] for word in words]) for words in spellings if len(words) > 1)
+
+
+def spells(abbreviation: str, name: str) -> bool:
+    return is_abbreviation(abbreviation) and key_of(abbreviation) in initials_of(name)
+
+
+def abbreviates(short: str, long: str) -> bool:
+    """Whether the letters of the one key come in order in the other, from its first."""
+    letters = iter(long)
+    return short[:1] == long[:1] and len(short) < len(long) and all(letter in letters for letter in short)

@@ -14,7 +14,12 @@ if TYPE_CHECKING:
 
 @contextmanager
 def progress(
-    action: str, inputs: "Inputs | None" = None, *, total: int | None = None, shown: bool = True
+    action: str,
+    inputs: "Inputs | None" = None,
+    *,
+    total: int | None = None,
+    shown: bool = True,
+    unit: str = "articles",
 ) -> Iterator[Callable[[int], None]]:
     """Yields a function to call with each number of articles done.
 
@@ -24,7 +29,7 @@ def progress(
         TextColumn(action),
         BarColumn(),
         TaskProgressColumn(),
-        TextColumn("{task.fields[done]:,} articles"),
+        TextColumn("{task.fields[done]:,} " + unit),
         TimeRemainingColumn(),
         console=errors,
         transient=True,

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from pipeline.identity import Aliases
 from schemas.errors import NewsrankError
 from streamer.settings.ranking import RankingSettings
 from streamer.stores.keys import key_of
@@ -30,10 +31,12 @@ def open_for_writing(folder: Path) -> Iterator[SqliteStore]:
             yield store
 
 
-def describe_ranking(settings: RankingSettings) -> str:
-    """Changes with anything, other than the article, that can change a result."""
-    chosen = settings.model_dump(exclude={"device", "threads", "processes"})
+def describe_ranking(settings: RankingSettings, aliases: Aliases) -> str:
+    """Changes with anything, other than the article, that can change a result more than `relink` can."""
+    chosen = settings.model_dump(exclude={"device", "threads", "processes", "aliases", "knowledge"})
     paths = [Path(value) for value in chosen.values() if isinstance(value, str | Path)]
     files = sorted(file for path in paths for file in (path, *path.glob("*")) if file.is_file())
     stamps = [f"{file.stat().st_size} {file.stat().st_mtime_ns}" for file in files]
-    return key_of(version("newsrank"), repr(chosen), *stamps)
+    # What was ignored is not in a stored result, so only the model can bring it back.
+    ignored = sorted(repr(alias) for alias in aliases if alias.is_ignored)
+    return key_of(version("newsrank"), repr(chosen), *stamps, *ignored)

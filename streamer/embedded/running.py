@@ -16,6 +16,8 @@ from streamer.embedded.termination import Terminated, Termination
 from streamer.forgetting.chore import Chore
 from streamer.ids.register import IdRegister
 from streamer.indexing.indexer import Indexer
+from streamer.knowledge.in_force import KnowledgeInForce
+from streamer.knowledge.relinking import Relinker
 from streamer.monitoring.health import Health
 from streamer.monitoring.server import serve
 from streamer.ranking.step import RankStep
@@ -80,13 +82,17 @@ class Run:
         health = Health(stall_timeout=self.service.stall_timeout)
         step = health.add_step("run")
         stack.callback(self.inputs.stop)
-        indexer = stack.enter_context(closing(Indexer(store, self.index, aliases=self.ranking.aliases)))
+        store.knowledge = KnowledgeInForce(self.ranking, store.notes)
+        indexer = stack.enter_context(closing(Indexer(store, self.index, relinking=True)))
         indexer.index([])  # Loads the story window, and lets the webhook catch up.
+        relinker = stack.enter_context(Relinker(store))
+        if self.once:
+            relinker.catch_up()
         if not self.once or "port" in self.service.model_fields_set:
             stack.enter_context(serve(create_site(store, health), self.service))
         ranking = stack.enter_context(RankStep(self.ranking, self.service, on_progress=step.advance))
         ranking.start()
-        recipe = describe_ranking(self.ranking)
+        recipe = describe_ranking(self.ranking, store.knowledge().aliases)
         step.resume()
         service = EmbeddedService(
             store,

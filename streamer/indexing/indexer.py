@@ -1,19 +1,17 @@
 """The index step, the same in a worker and in the embedded service."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from itertools import tee
-from pathlib import Path
 
-from pipeline.identity.knowledge import Knowledge
 from schemas.alert import Alert
 from schemas.ranked import RankedArticle
 from schemas.stored import Deletion, StoredArticle
 from streamer.indexing.alerts.alerter import Alerter
+from streamer.indexing.linking import Linking
 from streamer.indexing.stories.tracker import Tracker
 from streamer.settings.index import IndexSettings
-from streamer.sources.alias_file import read_aliases
 from streamer.stores.base import Refusal, Store, Update
 
 
@@ -44,7 +42,7 @@ class Indexer:
 
     Args:
         earlier: In a rebuild, the store that is being replaced. Its articles keep their stories.
-        aliases: The alias file that the articles were ranked with.
+        relinking: Whether to relink a result that other knowledge than the store's made, or only to say so.
         alerting: Whether to raise alerts, and to send those that wait.
     """
 
@@ -54,26 +52,29 @@ class Indexer:
         settings: IndexSettings,
         *,
         earlier: Store | None = None,
-        aliases: Path | None = None,
+        relinking: bool = False,
         alerting: bool = True,
     ) -> None:
         self._store = store
         self._settings = settings
         self._earlier = earlier
         self._tracker: Tracker | None = None
-        knowledge = Knowledge(read_aliases(aliases) if aliases else None)
-        self._alerter = Alerter(store, settings, lambda: knowledge) if alerting else None
+        self._linking = Linking(earlier or store, relinking=relinking)
+        self._alerter = Alerter(store, settings, store.knowledge) if alerting else None
 
     def index(self, changes: Sequence[Change]) -> Outcome:
         """Durable when it returns. After `StoreUnavailableError`, call it again with the same changes."""
         tracker = self._tracker = self._tracker or self._load_tracker()
         if self._alerter:
             self._alerter.prepare()
+        self._linking.prepare()
         latest = {change.id: change for change in sorted(changes, key=lambda change: change.revision)}
         held, deleted = self._store.get(latest), self._store.deletions(latest)
         before = held | self._earlier.get(latest) if self._earlier else held
         due = [
-            change
+            replace(
+                change, article=self._linking.linked(change.article, change.revision, before.get(change.id))
+            )
             for change in latest.values()
             if change.revision >= deleted.get(change.id, 0)
             and (change.id not in held or change.revision >= held[change.id].revision)

@@ -48,7 +48,7 @@ class Reindex:
 
     def _catch_up(self, reader: TopicReader, store: Store, *, earlier: Store | None = None) -> int:
         # These articles have raised their alerts already.
-        with closing(Indexer(store, self._index, earlier=earlier, alerting=False)) as indexer:
+        with closing(Indexer(store, self._index, earlier=earlier, relinking=True, alerting=False)) as indexer:
             # The second pass takes what arrived during the first.
             for _ in range(2):
                 for batch in reader.batches(self._kafka.index_batch_size):

@@ -19,6 +19,7 @@ from streamer.kafka.jobs import IndexJob, RankJob
 from streamer.kafka.topics import Topics
 from streamer.kafka.upkeep import Upkeep
 from streamer.kafka.watch import TopicWatch
+from streamer.knowledge.in_force import KnowledgeInForce
 from streamer.monitoring.health import Health
 from streamer.monitoring.server import create_app, serve
 from streamer.ranking.reading import read_article_message
@@ -55,8 +56,10 @@ def run_worker(steps: Collection[str], settings: Settings) -> NoReturn:
         resources.enter_context(serve(create_app(health), service))
         if "index" in steps:
             store = resources.enter_context(open_elasticsearch(settings.get(StoreSettings)))
-            indexer = resources.enter_context(closing(Indexer(store, index, aliases=ranking.aliases)))
+            store.knowledge = KnowledgeInForce(ranking, store.notes)
+            indexer = resources.enter_context(closing(Indexer(store, index)))
             store.prepare()
+            log.info("The knowledge is %s", store.knowledge().version)
             upkeep = Upkeep(kafka, topics, store, keep_days=settings.get(StoreSettings).keep_days)
             jobs.append(
                 IndexJob(indexer, topics, healths["index"], batch_size=kafka.index_batch_size, upkeep=upkeep)

@@ -32,6 +32,10 @@ WEBHOOK_POSTS = Counter(
     "newsrank_webhook_posts", "Messages to destinations: sent, failed or refused.", ["outcome"]
 )
 UNDELIVERED_ALERTS = Gauge("newsrank_undelivered_alerts", "Alerts that wait, or that were refused.")
+OTHER_KNOWLEDGE = Counter(
+    "newsrank_other_knowledge", "Results ranked with other knowledge than the indexer's."
+)
+ALIASES_BROKEN = Gauge("newsrank_aliases_broken", "1 while an edit of the alias file can't be read.")
 WATCHLIST_BROKEN = Gauge("newsrank_watchlist_broken", "1 while an edit of the watchlist can't be read.")
 
 # A series that starts at 0 lets rate() see its first increase.

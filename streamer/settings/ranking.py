@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field, PrivateAttr, field_validator
 
 from streamer.settings.base import Placeholder, SettingsGroup
+from streamer.settings.store import DEFAULT_DATA
 
 if TYPE_CHECKING:
     from pipeline import Ranker
@@ -30,6 +31,9 @@ class RankingSettings(SettingsGroup):
         "Unset: every named entity, and the unnamed ones among the top ten.",
     )
     aliases: Path | None = Field(None, description="A CSV file of your own merges, tickers and ids.")
+    knowledge: Path | None = Field(
+        None, description="The file of `newsrank knowledge import`. Unset: `knowledge.db` in the data folder."
+    )
     adapted: Path | None = Field(
         None, description="A classifier from `newsrank adapt`, which then sets `main`."
     )
@@ -49,6 +53,16 @@ class RankingSettings(SettingsGroup):
         None, description="For Liu's models and `adapted`, a spaCy pipeline's name or folder."
     )
 
+    _data: Path = PrivateAttr(DEFAULT_DATA)
+
+    def __init__(self, **values: Any) -> None:
+        super().__init__(**values)
+        self._data = Path(str(values.get("data") or DEFAULT_DATA))
+
+    @property
+    def imported(self) -> Path:
+        return self.knowledge or self._data / "knowledge.db"
+
     @field_validator("top", mode="before")
     @classmethod
     def _count_or_all(cls, value: Any) -> Any:
@@ -63,11 +77,12 @@ class RankingSettings(SettingsGroup):
 def build_ranker(settings: RankingSettings, *, on_stage: "StageObserver | None" = None) -> "Ranker":
     """Loads the model, which takes seconds."""
     from pipeline import Ranker
-    from streamer.sources.alias_file import read_aliases
+    from streamer.knowledge.in_force import KnowledgeInForce
 
-    aliases = read_aliases(settings.aliases) if settings.aliases else None
+    knowledge = KnowledgeInForce(settings)
+    knowledge()
     return Ranker(
-        **settings.model_dump(exclude_none=True, exclude={"aliases", "processes"}),
-        aliases=aliases,
+        **settings.model_dump(exclude_none=True, exclude={"aliases", "knowledge", "processes"}),
+        knowledge=knowledge,
         on_stage=on_stage,
     )

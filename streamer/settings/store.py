@@ -6,11 +6,13 @@ from pydantic import Field, FilePath, SecretStr
 
 from streamer.settings.prefix import PrefixSettings
 
+DEFAULT_DATA = Path("newsrank-data")
+
 
 class StoreSettings(PrefixSettings):
     """The stores."""
 
-    data: Path = Field(Path("newsrank-data"), description="The embedded service's folder.")
+    data: Path = Field(DEFAULT_DATA, description="The embedded service's folder.")
     keep_days: float | None = Field(
         None,
         gt=0,

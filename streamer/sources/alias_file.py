@@ -43,7 +43,9 @@ def _read_row(row: Row) -> Alias:
         raise row.error(f"the name is missing; to leave a name out of results, give it the type {IGNORE}")
     if max(map(len, (name, row.cells["id"], *others))) > _LONGEST_CELL:
         raise row.error(f"a name or an id has more than {_LONGEST_CELL} characters")
-    return Alias(name, others, row.entity_type(IGNORE), row.cells["id"] or None)
+    return Alias(
+        name, others, row.entity_type(IGNORE), row.cells["id"] or None, row.cells["ticker"].upper() or None
+    )
 
 
 def _others(row: Row) -> tuple[str, ...]:
@@ -55,4 +57,10 @@ def _merge(first: Alias, second: Alias, row: Row) -> Alias:
     for column, one, other in (("type", first.type, second.type), ("id", first.id, second.id)):
         if one and other and one != other:
             raise row.error(f"{first.name!r} has the {column} {other!r} here and {one!r} above")
-    return Alias(first.name, first.others + second.others, first.type or second.type, first.id or second.id)
+    return Alias(
+        first.name,
+        first.others + second.others,
+        first.type or second.type,
+        first.id or second.id,
+        first.ticker or second.ticker,
+    )

@@ -1,15 +1,17 @@
 """The interface of a store."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Self
 
+from pipeline.identity import Knowledge, Resolution, default_knowledge, resolve
 from schemas.stored import Deletion, StoredArticle
 from streamer.stores.alerts import AlertLog
 from streamer.stores.figures import Figures
 from streamer.stores.notes import Notes
+from streamer.stores.relinking import Relinking
 from streamer.stores.search import Hits, Matches, Search, describe_hit
 
 _ARTICLES_AT_ONCE = 200
@@ -48,6 +50,9 @@ class Store(ABC):
     alerts: AlertLog
     figures: Figures
     notes: Notes
+    relinking: Relinking
+    # What people's typing is resolved with. Whoever opens the store sets it, where the user has their own.
+    knowledge: Callable[[], Knowledge] = staticmethod(default_knowledge)
 
     def __enter__(self) -> Self:
         return self
@@ -109,12 +114,27 @@ class Store(ABC):
     def sketches(self, limit: int) -> Iterator[tuple[str, bytes]]:
         """The ids and sketches of the articles that aren't copies, highest revision first."""
 
+    def current_id(self, entity_id: str) -> str:
+        """The id under which an entity is stored, given that or one that it had before `relink`."""
+        ids = [entity_id, *resolve(entity_id, None, self.knowledge()).ids]
+        stored = self.figures.names(ids[:1]) or self.figures.names(ids[1:])
+        return next((each for each in ids if each in stored), entity_id)
+
+    def _resolved(self, search: Search) -> Search:
+        if not (search.words and search.finds_entities):
+            return search
+        text = search.text.strip()
+        # An entity's own page and its searches must count the same articles.
+        if ":" in text and self.figures.names([text]):
+            return replace(search, meant=Resolution(text, (text,), is_known=True))
+        return replace(search, meant=resolve(text, search.type, self.knowledge()))
+
     def find_ids(self, search: Search) -> list[str]:
         """The ids of the articles that `search` would give."""
-        return [article_id for article_id, _ in self._match(search).page]
+        return [article_id for article_id, _ in self._match(self._resolved(search)).page]
 
     def search(self, search: Search) -> Hits:
-        matches = self._match(search)
+        matches = self._match(self._resolved(search))
         hits = []
         for start in range(0, len(matches.page), _ARTICLES_AT_ONCE):
             part = matches.page[start : start + _ARTICLES_AT_ONCE]

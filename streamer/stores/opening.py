@@ -1,6 +1,8 @@
 """Chooses the store that the settings name."""
 
+from streamer.knowledge.in_force import KnowledgeInForce
 from streamer.settings.base import Settings
+from streamer.settings.ranking import RankingSettings
 from streamer.settings.store import StoreSettings
 from streamer.stores.base import Store
 from streamer.stores.elastic.connection import Connection
@@ -20,6 +22,7 @@ def open_store(settings: Settings, *, create: bool = False) -> Store:
     chosen = settings.get(StoreSettings)
     on_server = "data" not in settings.flags and chosen.elasticsearch
     store = open_elasticsearch(chosen) if on_server else SqliteStore(chosen.data)
+    store.knowledge = KnowledgeInForce(settings.get(RankingSettings), store.notes)
     if create:
         store.prepare()
     store.check()

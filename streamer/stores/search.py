@@ -8,7 +8,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from pipeline.identity import ids_of
+from pipeline.identity import Resolution
 from pipeline.text.sentences import split_sentences
 from schemas.errors import NewsrankError
 from schemas.ranked import Entity, ToneLabel
@@ -28,8 +28,8 @@ class Search:
     that only hold all the words. `type`, `main_only`, `tone` and `event` are about entities, so they leave
     the latter out.
 
-    `text` is an entity's id, or words in a row from one of its names. With no text, the articles come
-    newest first, each with its first entity that passes the filters.
+    `text` is what `resolve` takes, or words in a row from an unknown entity's name. With no text, the
+    articles come newest first, each with its first entity that passes the filters.
     """
 
     text: str = ""
@@ -45,6 +45,7 @@ class Search:
     event: str | None = None
     offset: int = 0
     limit: int = 20
+    meant: Resolution | None = None  # What the text stands for. The store fills it in.
 
     def __post_init__(self) -> None:
         try:
@@ -74,7 +75,14 @@ class Search:
     @cached_property
     def entity_ids(self) -> list[str]:
         """So that "U.S." also finds an article that only says "America"."""
-        return sorted({self.text.strip(), *ids_of(self.text.strip())})
+        return sorted({self.text.strip(), *(self.meant.ids if self.meant else ())})
+
+    @cached_property
+    def name_words(self) -> list[str]:
+        """The words to look for in entities' names. Barclays is known, so it isn't the Barclays Center."""
+        if self.meant and self.meant.is_known:
+            return []
+        return split_words(self.meant.name) or self.words if self.meant else self.words
 
     @property
     def period(self) -> Period:

@@ -41,6 +41,8 @@ def body_words(article: Article) -> str:
 def name_words(entity: Entity) -> list[str]:
     """The words of each name that the entity goes by in its article."""
     names = {entity.name, *(mention.text for mention in entity.mentions if mention.kind == "name")}
+    if entity.links.keys() == {"ticker"}:  # Only the article gave it, so only this finds the firm by it.
+        names.add(entity.links["ticker"])
     return sorted(set(map(_fold_name, names)))
 
 

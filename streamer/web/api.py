@@ -62,20 +62,26 @@ def list_trends(backend: Served, query: Annotated[queries.TrendQuery, Query()]) 
 def list_stories(backend: Served, query: Annotated[queries.StoryQuery, Query()]) -> list[Story]:
     """Stories with an article in the period."""
     return find_stories(
-        backend.store, query.period, entity_id=query.entity, order=query.order, limit=query.limit
+        backend.store,
+        query.period,
+        entity_id=backend.current_id(query.entity),
+        order=query.order,
+        limit=query.limit,
     )
 
 
 @router.get("/alerts")
 def list_alerts(backend: Served, query: Annotated[queries.ListQuery, Query()]) -> list[Alert]:
     """Alerts on watched entities, the last raised first."""
-    return backend.store.alerts.latest(query.period, entity_id=query.entity, limit=query.limit)
+    return backend.store.alerts.latest(
+        query.period, entity_id=backend.current_id(query.entity), limit=query.limit
+    )
 
 
 @router.get("/entity")
 def get_entity(backend: Served, query: Annotated[queries.EntityQuery, Query()]) -> Profile:
     """An entity's salience and tone over time, its events, companions, relations and stories."""
-    found = profile(backend.store, query.id, query.period, limit=query.limit)
+    found = profile(backend.store, backend.store.current_id(query.id), query.period, limit=query.limit)
     if found is None:
         raise unknown_entity(query.id)
     return found

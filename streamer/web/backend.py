@@ -37,6 +37,9 @@ class Backend:
             self._outlets_expire = time.monotonic() + _OUTLETS_KEPT_SECONDS
         return self._outlets
 
+    def current_id(self, entity_id: str | None) -> str | None:
+        return entity_id and self.store.current_id(entity_id)
+
     def article(self, id: str) -> StoredArticle:
         found = self.store.get([id])
         if id not in found:

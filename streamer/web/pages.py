@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 
 from fastapi import APIRouter, Request
-from fastapi.responses import HTMLResponse
+from fastapi.responses import HTMLResponse, RedirectResponse, Response
 from pydantic import Field
 
 from schemas.errors import NewsrankError
@@ -119,14 +119,18 @@ def search(request: Request, backend: Served) -> HTMLResponse:
 def alerts(request: Request, backend: Served) -> HTMLResponse:
     query = _AlertsPage.from_link(request.query_params)
     end = query.page * _ALERTS_A_PAGE
-    found = backend.store.alerts.latest(query.period, entity_id=query.entity, limit=end + 1)
+    found = backend.store.alerts.latest(
+        query.period, entity_id=backend.current_id(query.entity), limit=end + 1
+    )
     shown = found[end - _ALERTS_A_PAGE : end]
     return render(request, "alerts.html", alerts=shown, page=query.page, has_more=len(found) > end)
 
 
 @router.get("/entity")
-def entity(request: Request, backend: Served) -> HTMLResponse:
+def entity(request: Request, backend: Served) -> Response:
     query, store = queries.EntityQuery.from_link(request.query_params), backend.store
+    if (current := store.current_id(query.id)) != query.id:
+        return RedirectResponse(f"?{request.url.include_query_params(id=current).query}")
     found = profile(store, query.id, query.period, limit=query.limit)
     named = (found.name, found.type) if found else store.figures.names([query.id]).get(query.id)
     if not named:

@@ -1,5 +1,6 @@
 """`newsrank alerts`: what the watchlists have raised."""
 
+from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated
 
@@ -55,11 +56,11 @@ def alerts(
     wanted = AlertFilter(
         published=Period(since, until),
         raised=Period(raised_since),
-        entity_ids=[entity] if entity else None,
         watchlists=[watchlist] if watchlist else None,
         deliveries=UNDELIVERED if undelivered or send_again else None,
     )
     with open_store(settings) as store:
+        wanted = replace(wanted, entity_ids=[store.current_id(entity)]) if entity else wanted
         if send_again:
             count = store.alerts.send_again(wanted)
             note(

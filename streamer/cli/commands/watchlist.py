@@ -10,7 +10,6 @@ from streamer.cli.output import note, print_json_line, print_table, wants_table
 from streamer.settings.base import Settings
 
 if TYPE_CHECKING:
-    from pipeline.identity.knowledge import Knowledge
     from streamer.stores.watchlists import Watched
 
 app = typer.Typer()
@@ -39,12 +38,12 @@ def show(
 
     with open_store(settings) as store:
         lists = [get_watchlist(store, name)] if name else StoredWatchlists(store.notes).all()
+        knowledge = store.knowledge()
     if not lists:
         note("There are no watchlists. `newsrank watchlist add LIST NAME` starts one.")
-    knowledge = _knowledge(settings)
     for watchlist in lists:
         meanings = [(row, resolve_row(row, knowledge)) for row in watchlist.rows]
-        known = [(row, meant.ids[0] if meant.is_known else None) for row, meant in meanings]
+        known = [(row, meant.ids[0] if meant.is_known and meant.ids else None) for row, meant in meanings]
         if not wants_table(format):
             for row, entity_id in known:
                 print_json_line({"watchlist": watchlist.name, **dict(row), "entity_id": entity_id})
@@ -121,18 +120,9 @@ def _add(settings: Settings, name: str, rows: list["Watched"]) -> None:
     from streamer.stores.opening import open_store
 
     with open_store(settings, create=True) as store:
-        past = add_rows(store, name, rows, _knowledge(settings))
+        past = add_rows(store, name, rows, store.knowledge())
     hint = " `newsrank alerts` lists them." if past else ""
     note(f"Rows added to {name}: {len(rows):,}. Past matches: {len(past):,}.{hint}")
-
-
-def _knowledge(settings: Settings) -> "Knowledge":
-    from pipeline.identity.knowledge import Knowledge
-    from streamer.settings.ranking import RankingSettings
-    from streamer.sources.alias_file import read_aliases
-
-    aliases = settings.get(RankingSettings).aliases
-    return Knowledge(read_aliases(aliases) if aliases else None)
 
 
 def _limits(row: "Watched") -> str:

@@ -52,7 +52,7 @@ def _articles_naming(store: Store, row: Watched, limit: int, knowledge: Knowledg
     try:
         searches = [
             Search(text=text, by="entity", order="time", main_only=main_only, limit=limit)
-            for text in {row.name, meant.ids[0] if meant.is_known else row.name}
+            for text in {row.name, meant.ids[0] if meant.is_known and meant.ids else row.name}
             for main_only in (True, False)
         ]
     except NewsrankError:  # A name that a search doesn't take, such as a very long one.

@@ -87,8 +87,8 @@ def between(period: Period) -> list[Json]:
 
 
 def _names_entity(search: Search, *, id_field: str) -> Json:
-    by_name = {"match_phrase": {"name_words": " ".join(search.words)}}
-    return {"bool": {"should": [by_name, {"terms": {id_field: search.entity_ids}}]}}
+    by_name = [{"match_phrase": {"name_words": " ".join(search.name_words)}}] if search.name_words else []
+    return {"bool": {"should": [*by_name, {"terms": {id_field: search.entity_ids}}]}}
 
 
 def _article_filters(search: Search) -> list[Json]:

@@ -14,6 +14,7 @@ from streamer.stores.elastic.connection import Connection, Json
 from streamer.stores.elastic.figures import ElasticsearchFigures
 from streamer.stores.elastic.indices import Indices
 from streamer.stores.elastic.notes import ElasticsearchNotes
+from streamer.stores.elastic.relinking import ElasticsearchRelinking
 from streamer.stores.elastic.search import between, match
 from streamer.stores.elastic.writing import Writer
 from streamer.stores.figures import Period
@@ -30,6 +31,7 @@ class ElasticsearchStore(Store):
         self._aliases = indices.aliases
         self.alerts = ElasticsearchAlerts(connection, self._aliases["alerts"])
         self.notes = ElasticsearchNotes(connection, self._aliases["notes"])
+        self.relinking = ElasticsearchRelinking(connection, self._aliases, self._scan)
         self.figures = ElasticsearchFigures(connection, self._aliases)
 
     def prepare(self) -> None:

@@ -69,7 +69,7 @@ def _parameters(search: Search) -> dict[str, Any]:
     # A word holds only letters and digits, so within quotes it can't be read as FTS5 syntax.
     return {
         "ids": to_list(search.entity_ids),
-        "phrase": f'"{" ".join(search.words)}"',
+        "phrase": f'"{" ".join(search.name_words)}"',
         "all_words": " ".join(f'"{word}"' for word in search.words),
         "type": search.type,
         "tone": search.tone,

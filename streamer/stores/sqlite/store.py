@@ -16,6 +16,7 @@ from streamer.stores.sqlite.database import Database, to_list, to_millis
 from streamer.stores.sqlite.figures import SqliteFigures
 from streamer.stores.sqlite.history import RunHistory
 from streamer.stores.sqlite.notes import SqliteNotes
+from streamer.stores.sqlite.relinking import SqliteRelinking
 from streamer.stores.sqlite.search import match
 
 _DOCUMENTS = "articles JOIN documents ON article = number"
@@ -28,6 +29,7 @@ class SqliteStore(Store):
         self.alerts = SqliteAlerts(self._database)
         self.notes = SqliteNotes(self._database)
         self.history = RunHistory(self._database)
+        self.relinking = SqliteRelinking(self._database, _insert)
         self.figures = SqliteFigures(self._database)
 
     def prepare(self) -> None:

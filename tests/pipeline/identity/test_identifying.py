@@ -5,36 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline.analysis import FoundEntity
-from pipeline.identity import Alias, Aliases, identify, ids_of, split_namesakes
+from pipeline.identity import Alias, Aliases, Knowledge, ids_of
+from pipeline.identity.identifying import Identifier
 from schemas.article import Article
 from schemas.ranked import ENTITY_TYPES, Mention
-
-TYPES = {"p": "person", "o": "organization", "l": "place", "x": "other"}
-MARK = re.compile(r"\[(?P<text>[^|\]]+)\|(?P<type>[polxPOLX])(?P<cluster>\d?)\]")
-
-
-def read_marks(marked, field="text"):
-    """In `[Lagos|L]`, the letter is the type: a capital for a name. A digit after it joins mentions."""
-    text, position, entities = "", 0, {}
-    for mark in MARK.finditer(marked):
-        text += marked[position : mark.start()]
-        kind = "name" if mark["type"].isupper() else "nominal"
-        mention = Mention(
-            field=field, start=len(text), end=len(text) + len(mark["text"]), text=mark["text"], kind=kind
-        )
-        entity = FoundEntity([], TYPES[mark["type"].lower()], 0.5, False)
-        entities.setdefault(mark["cluster"] or mark.start(), entity).mentions.append(mention)
-        text, position = text + mark["text"], mark.end()
-    return Article(id="a", **{field: text + marked[position:]}), list(entities.values())
-
-
-def identities(marked, aliases=None, field="text"):
-    article, entities = read_marks(marked, field)
-    return identify(article, split_namesakes(article, entities), aliases)
-
-
-def ids(marked, aliases=None, field="text"):
-    return [identity and identity.id for identity in identities(marked, aliases, field)]
+from tests.marks import MARK, identities, ids, ranked
 
 
 @pytest.mark.parametrize(
@@ -129,14 +104,15 @@ def test_two_places_that_the_model_joined_are_parted_only_on_sure_cues():
         "Wine from [Georgia|L1] left Batumi. It reached Savannah, [Georgia|L1]. [Georgia|L1] thanked Tbilisi."
     )
     assert ids(both) == ["place:georgia", "place:georgia-us-state"]
-    assert [len(entity.mentions) for entity in split_namesakes(*read_marks(both))] == [2, 1]
+    assert [len(entity.mentions) for entity in ranked(both).entities] == [2, 1]
     assert ids("Atlanta leads [Georgia|L1]. Russia meddled in [Georgia|L1].") == ["place:georgia-us-state"]
 
 
 def test_pronouns_alone_give_no_identity():
     it = Mention(field="text", start=0, end=2, text="It", kind="pronoun")
     entities = [FoundEntity([it] * count, "other", 0.5, False) for count in (1, 2)]
-    assert identify(Article(id="a", text="It rains."), entities) == [None, None]
+    identifier = Identifier(Article(id="a", text="It rains."), entities, Knowledge())
+    assert [identifier.identity(0), identifier.identity(1)] == [None, None]
 
 
 ALIASES = Aliases(
@@ -193,5 +169,6 @@ names = st.lists(words | st.text(min_size=1, max_size=4), min_size=1, max_size=5
 @given(st.lists(names, min_size=1, max_size=3), st.sampled_from(ENTITY_TYPES))
 def test_any_name_gives_no_identity_or_a_short_plain_id(texts, kind):
     mentions = [Mention(field="text", start=0, end=len(text), text=text, kind="name") for text in texts]
-    [identity] = identify(Article(id="a", text=texts[0]), [FoundEntity(mentions, kind, 0.5, False)], ALIASES)
+    entities = [FoundEntity(mentions, kind, 0.5, False)]
+    identity = Identifier(Article(id="a", text=texts[0]), entities, Knowledge(ALIASES)).identity(0)
     assert identity is None or (identity.name and re.fullmatch(r"[a-z]+:[a-z0-9+#-]{1,100}", identity.id))

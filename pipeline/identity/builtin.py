@@ -1,0 +1,72 @@
+"""The knowledge that ships with newsrank."""
+
+import gzip
+import hashlib
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
+
+from pipeline.identity.entries import Entry, Match, keys_of
+from pipeline.identity.tables import read_row, read_table
+
+DATA = Path(__file__).with_name("data")
+TOWNS = DATA / "compiled" / "towns.tsv.gz"
+_NICKNAMES = DATA / "compiled" / "nicknames.tsv"
+WEIGHTS = DATA / "weights.json"
+
+
+def table_files() -> list[Path]:
+    """Where two rows have one id, the earlier one's facts win."""
+    return [path for folder in ("written", "compiled") for path in sorted((DATA / folder).glob("*.txt"))]
+
+
+def read_entries(paths: Iterable[Path]) -> dict[str, Entry]:
+    entries: dict[str, Entry] = {}
+    for path in paths:
+        for entry in read_table(path.read_text(encoding="utf-8").splitlines()):
+            if (first := entries.setdefault(entry.id, entry)) is not entry:
+                first.absorb(entry)
+    return entries
+
+
+class BuiltIn:
+    """The tables are indexed at the start. The towns are many, so each is read when it is first asked for."""
+
+    def __init__(self) -> None:
+        tables = table_files()
+        self.entries = read_entries(tables)
+        self.countries = {entry.country: entry for entry in self.entries.values() if entry.kind == "country"}
+        self._matches: dict[str, list[Match]] = {}
+        for entry in self.entries.values():
+            for key, how in keys_of(entry).items():
+                self._matches.setdefault(key, []).append(Match(entry, how))
+        self._towns = _read_pairs(gzip.decompress(TOWNS.read_bytes()))
+        self._nicknames = _read_pairs(_NICKNAMES.read_bytes())
+        content = b"".join(path.read_bytes() for path in (*tables, TOWNS, _NICKNAMES, WEIGHTS))
+        self.version = hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:8]
+
+    def find(self, key: str) -> Sequence[Match]:
+        matches = self._matches.get(key, ())
+        if key not in self._towns:
+            return matches
+        rows = (town.split(" ", 2) for town in self._towns[key].split("\t"))
+        return [*matches, *(Match(read_row(row, kind, country), "name") for kind, country, row in rows)]
+
+    def has(self, key: str) -> bool:
+        return key in self._matches or key in self._towns
+
+    def is_given_name(self, key: str) -> bool:
+        return key in self._nicknames
+
+    def are_one_given_name(self, one: str, other: str) -> bool:
+        """Whether one is a nickname for the other."""
+        return other in self._nicknames.get(one, "").split()
+
+
+def _read_pairs(content: bytes) -> dict[str, str]:
+    return dict(line.split("\t", 1) for line in content.decode().splitlines())
+
+
+@cache
+def built_in() -> BuiltIn:
+    return BuiltIn()

@@ -1,0 +1,240 @@
+"""The known entities that a name may stand for, each with what speaks for it before the article is read."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from pipeline.identity.builtin import built_in
+from pipeline.identity.entries import UNTYPED, Entry, Match, sound_key, without_description
+from pipeline.identity.spelling import (
+    is_abbreviation,
+    is_plainly_an_organization,
+    key_of,
+    organization_key,
+    person_key,
+    sound_of,
+    without_title,
+)
+from schemas.ranked import ENTITY_TYPES
+
+Find = Callable[[str], Sequence[Match]]
+Features = list[tuple[str, float]]
+
+SURE_TYPES = frozenset({"person", "organization", "place"})
+# Each country has its own of these, and calls them by the same names.
+NATIONAL_KINDS = frozenset({"party", "legislature", "court", "agency", "military"})
+AREA_KINDS = frozenset({"country", "state", "region"})
+
+_KIND_OF_PLACE = re.compile(r"^(?:[\w.-]+ (?=[a-z]))?(?:[Ss]tate|[Pp]rovince|[Cc]ity|town) of (?=[A-Z])")
+_KIND_AFTER_PLACE = re.compile(r"-(?:province|state|region|city|governorate|prefecture|oblast)$")
+_KIND_OF_CLUB = re.compile(r"^(?:a?fc)-|-(?:a?fc|football-club)$")
+_KIND_OF_OUTLET = re.compile(r"-(?:newspaper|magazine|news-agency|television|tv|news|online)$")
+_OTHER_SCRIPTS = frozenset(
+    "AE AF AM BD BG BH BY DZ EG ER ET GE GR IL IQ IR JO KG KW KZ LB LY MA MR OM PK PS QA RU SA SD SO SY TJ "  # noqa: SIM905
+    "TM TN UA UZ YE".split()
+)
+_GENERATIONS = frozenset({"jr", "sr", "ii", "iii", "iv"})
+_LONGEST_COUNTRY = 3
+_NEAR_IN_FAME = 1
+_WORLD_CITY_FAME = 3
+
+
+class Candidate(NamedTuple):
+    """
+    Args:
+        how: How the name fits: a `How`, or `variant`, `respelled`, `trimmed` or `national`.
+        reliance: Which of the linker's weights for the article's country apply.
+    """
+
+    entry: Entry
+    how: str
+    reliance: str
+    features: Features
+
+
+def find_candidates(find: Find, name: str, type: str) -> list[Candidate]:
+    """`type` is the model's guess."""
+    if type != "organization" and is_plainly_an_organization(name):
+        type = "organization"
+    found = [
+        _describe(entry, how, name, type)
+        for entry, how in find_matches(find, name, type).items()
+        # A person may be called Chad or Paris, but not Germans or New Zealand.
+        if not (
+            type == "person"
+            and entry.type == "place"
+            and how != "people"
+            and name.istitle()
+            and " " not in name
+        )
+    ]
+    greatest = max((each.entry.fame for each in found if each.entry.type == "place"), default=0)
+    for each in found:
+        if each.entry.kind == "city" and greatest - each.entry.fame > _NEAR_IN_FAME:
+            each.features.append(("outshone by a namesake", greatest - each.entry.fame - _NEAR_IN_FAME))
+    return found
+
+
+def find_matches(find: Find, name: str, type: str | None) -> dict[Entry, str]:
+    """The name as it stands. Failing that, as a person's, an organization's or a place's may be varied."""
+    found: dict[str, tuple[Entry, str]] = {}
+
+    def add(matches: Iterator[tuple[Entry, str]] | Sequence[Match]) -> None:
+        for entry, how in matches:
+            is_untyped = entry.kind == UNTYPED
+            for each in map(entry.typed, [type] if type else ENTITY_TYPES) if is_untyped else [entry]:
+                found.setdefault(each.id, (each, how))
+
+    add(find(key_of(name)))
+    if type != "person":
+        add([match for match in find(organization_key(name)) if match.entry.type == "organization"])
+    if not found and type in ("person", None):
+        add(_people(find, name))
+    if not found and type != "person":
+        add(_places(find, name) if type in ("place", None) else ())
+        add(_organizations(find, name))
+    if not found and type not in ("person", "place", None) and without_title(name) != name:
+        add(_people(find, name))
+    return dict(found.values())
+
+
+def place_name(name: str) -> str:
+    """`northern state of Ohio` is `Ohio`, and `Lyon, France` is `Lyon`."""
+    return _KIND_OF_PLACE.sub("", name).partition(", ")[0]
+
+
+def find_areas(find: Find, name: str) -> list[Entry]:
+    """The countries and regions that may stand after a town and a comma."""
+    key = key_of(name)
+    return [
+        entry for entry, how in (*find(key), *find(f",{key}")) if entry.kind in AREA_KINDS and how != "people"
+    ]
+
+
+def is_in(place: Entry, area: Entry) -> bool:
+    if area.kind == "country":
+        return place.country == area.country and place.id != area.id
+    return place.region == area.name
+
+
+def _places(find: Find, name: str) -> Iterator[tuple[Entry, str]]:
+    key = key_of(place_name(name))
+    places = [match for match in find(key) if match.entry.type == "place"]
+    if not places and (shorter := _KIND_AFTER_PLACE.sub("", key)) != key:
+        kinds = ("city",) if key.endswith("city") else ("state", "region")
+        places = [match for match in find(shorter) if match.entry.kind in kinds]
+    areas = find_areas(find, name.partition(", ")[2]) if ", " in name else []
+    for entry, how in places:
+        if not areas:
+            yield entry, how
+        elif any(is_in(entry, area) or entry.country == area.country != "" == entry.region for area in areas):
+            yield entry, "national"
+
+
+def _organizations(find: Find, name: str) -> Iterator[tuple[Entry, str]]:
+    key = organization_key(name)
+    for shorter, kinds in (
+        (without_description(key), ("company", "organization", "brand")),
+        (_KIND_OF_CLUB.sub("", key), ("team",)),
+        (_KIND_OF_OUTLET.sub("", key), ("outlet",)),
+        (key.removesuffix("-party"), ("party",)),
+    ):
+        if shorter != key:
+            yield from (
+                (entry, "trimmed") for entry, how in find(shorter) if entry.kind in kinds and how != "short"
+            )
+    # "Australia's Senate" and "the Indian Supreme Court" say whose they are.
+    words = key.split("-")
+    for length in range(1, min(_LONGEST_COUNTRY + 1, len(words))):
+        countries = {entry.country for entry, _ in find("-".join(words[:length])) if entry.kind == "country"}
+        for entry, how in find("-".join(words[length:])) if countries else ():
+            is_whose = entry.kind in NATIONAL_KINDS or "'s " in name or "’s " in name
+            if entry.type == "organization" and entry.country in countries and how != "short" and is_whose:
+                yield entry, "national"
+
+
+def _people(find: Find, name: str) -> Iterator[tuple[Entry, str]]:
+    key = person_key(name)
+    untitled = [
+        match for match in (*find(key_of(without_title(name))), *find(key)) if match.entry.type == "person"
+    ]
+    yield from untitled
+    words = key.split("-")
+    if untitled or not key:
+        return
+    for entry, _ in find(sound_key(key)):
+        if how := _variant(words, entry):
+            yield entry, how
+    # "Republican Ada Okafor", but not "Mary Ada Okafor".
+    if len(words) > 2 and not built_in().is_given_name(words[0]):
+        for start in range(1, len(words) - 1):
+            rest = find("-".join(words[start:]))
+            yield from (
+                (entry, "trimmed") for entry, how in rest if entry.type == "person" and how != "surname"
+            )
+
+
+def _variant(words: list[str], entry: Entry) -> str | None:
+    """How a name differs from a known person's whose last name sounds the same."""
+    is_transliterated = entry.country in _OTHER_SCRIPTS
+    if len(words) == 1:
+        return "surname" if is_transliterated and len(words[0]) > 5 else None
+    for known in (person_key(name).split("-") for name in (entry.name, *entry.aliases) if " " in name):
+        if is_transliterated and sound_of("-".join(words)).replace("-", "") == sound_of(
+            "-".join(known)
+        ).replace("-", ""):
+            return "respelled"
+        # Two middle initials or a "Jr." are there to tell a person from a relative.
+        if words[-1] != known[-1] or words[-1] in _GENERATIONS or len(words) > 3 or len(known) != 2:
+            continue
+        if words[0] == known[0] or built_in().are_one_given_name(words[0], known[0]):
+            return "variant"
+    return None
+
+
+def _describe(entry: Entry, how: str, name: str, type: str) -> Candidate:
+    key = key_of(name)
+    is_one_word = "-" not in (person_key(name) if how == "surname" else key)
+    is_town = entry.kind == "city" and entry.fame < _WORLD_CITY_FAME
+    features: Features = [
+        (f"how {how}", 1),
+        ("fame of a surname" if how == "surname" else "fame", entry.fame - 2),
+    ]
+    if is_one_word and how not in ("surname", "abbreviation", "people"):
+        features.append((f"one word for {entry.type}", 1))
+    if is_town or entry.kind == "country":
+        features.append(("town" if is_town else "country", 1))
+    if type == "person" and entry.type != "person" and built_in().is_given_name(key):
+        features.append(("a given name", 1))
+    if type != entry.type and how != "people":
+        is_sure = type in SURE_TYPES and entry.type in SURE_TYPES
+        features.append((f"{type} as {entry.type}" if is_sure else f"vague as {entry.type}", 1))
+        if type == "place" and entry.kind == "team":
+            features.append(("place as team", 1))
+        if is_sure and not is_one_word:
+            features.append(("other type, long name", 1))
+    if how == "abbreviation" and not name.isupper():
+        features.append(
+            ("short abbreviation in lower case" if len(key) < 4 else "abbreviation in lower case", 1)
+        )
+    elif how != "abbreviation" and len(key) < 4 and is_abbreviation(name):
+        features.append(("word in capitals", 1))
+    if name.islower() and not entry.name.islower():
+        features.append(("lower case", 1))
+    return Candidate(entry, how, _reliance(entry, how, key), features)
+
+
+def _reliance(entry: Entry, how: str, key: str) -> str:
+    if not entry.country or entry.kind == "country" or how == "national":
+        return "none"
+    if entry.kind in NATIONAL_KINDS and not _names_a_country(key):
+        return "national"
+    if how in ("surname", "abbreviation"):
+        return how
+    return "town" if entry.kind == "city" and entry.fame < _WORLD_CITY_FAME else "name"
+
+
+def _names_a_country(key: str) -> bool:
+    words = key.split("-")
+    parts = {"-".join(part) for length in (1, 2) for part in (words[:length], words[-length:])}
+    return any(entry.kind == "country" for part in parts for entry, _ in built_in().find(part))

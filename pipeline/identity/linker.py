@@ -1,0 +1,139 @@
+"""Chooses among a name's candidates, or none of them, by a log-linear model. `recipe/fit_linker.py` fits it.
+
+"Unknown" scores zero, and each candidate the weighted sum of its features.
+"""
+
+import json
+import math
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from pipeline.identity.builtin import WEIGHTS
+from pipeline.identity.candidates import Candidate, Features
+from pipeline.identity.context import TOPIC_OF_KIND, Context, areas_of
+from pipeline.identity.entries import Entry
+from pipeline.identity.spelling import bare, key_of
+from schemas.ranked import Mention
+
+LEAST_PROBABILITY = 0.6
+# A lead over all rivals that no article overturns, so the article is not read for it.
+_SETTLED_LEAD = 3.5
+_HOPELESS = -7
+_MOST_CANDIDATES = 24
+_MENTIONS_READ = 2
+
+
+class Shortlist(NamedTuple):
+    """A name's candidates, likeliest first, with their scores before the article is read."""
+
+    key: str
+    candidates: tuple[Candidate, ...]
+    priors: tuple[float, ...]
+    settled: Entry | None
+
+
+@cache
+def weights() -> dict[str, float]:
+    return json.loads(WEIGHTS.read_text(encoding="utf-8"))
+
+
+def score(features: Features) -> float:
+    weight = weights().get
+    return sum([weight(name, 0) * value for name, value in features])
+
+
+def make_shortlist(name: str, candidates: Sequence[Candidate]) -> Shortlist:
+    scored = sorted(((score(each.features), each) for each in candidates), key=lambda pair: -pair[0])
+    kept = [pair for pair in scored[:_MOST_CANDIDATES] if pair[0] > _HOPELESS]
+    if not kept:
+        return Shortlist("", (), (), None)
+    priors, best = tuple(prior for prior, _ in kept), kept[0][1]
+    is_settled = priors[0] - max(0, *priors[1:2], 0) >= _SETTLED_LEAD and best.reliance in (
+        "none",
+        "name",
+        "town",
+    )
+    return Shortlist(
+        key_of(name), tuple(each for _, each in kept), priors, best.entry if is_settled else None
+    )
+
+
+def link(shortlist: Shortlist, mentions: Sequence[Mention], context: Context) -> Entry | None:
+    if shortlist.settled or not shortlist.candidates:
+        return shortlist.settled
+    found = probabilities(shortlist, mentions, context)
+    best = max(found)
+    return shortlist.candidates[found.index(best)].entry if best >= LEAST_PROBABILITY else None
+
+
+def probabilities(shortlist: Shortlist, mentions: Sequence[Mention], context: Context) -> list[float]:
+    evidence = weigh_article(shortlist, mentions, context)
+    odds = [math.exp(prior + score(each)) for prior, each in zip(shortlist.priors, evidence, strict=True)]
+    total = 1 + sum(odds)
+    return [each / total for each in odds]
+
+
+def weigh_article(shortlist: Shortlist, mentions: Sequence[Mention], context: Context) -> list[Features]:
+    """For each candidate, what the article says for and against it."""
+    votes = context.votes(without=shortlist.key)
+    leaders = sorted([(count, area) for area, count in votes.items() if len(area) == 2])[-2:]
+    beside: set[str] = set()
+    if any(each.reliance == "national" for each in shortlist.candidates):
+        named = [mention for mention in mentions if mention.kind == "name"][:_MENTIONS_READ]
+        beside = {place.country for mention in named for place in context.beside(mention)}
+    found = []
+    for candidate in shortlist.candidates:
+        features = _company_kept(candidate, mentions, context)
+        entry, reliance = candidate.entry, candidate.reliance
+        if reliance != "none" or entry.kind == "country":
+            home = votes.get(country := entry.country, 0)
+            abroad = max([count for count, area in leaders if area != country], default=0)
+            features.append((f"{reliance} at home", home / (home + abroad + 1)))
+            features.append(
+                (f"{reliance} {'abroad' if home else 'only abroad'}", abroad / (home + abroad + 1))
+            )
+            if beside and reliance == "national":
+                features.append(("its country beside it" if country in beside else "another beside it", 1))
+            if entry.type == "place" and any(map(votes.get, areas_of(entry)[1:])):
+                features.append(("its region is named", 1))
+        found.append(features)
+    return found
+
+
+def _company_kept(candidate: Candidate, mentions: Sequence[Mention], context: Context) -> Features:
+    entry = candidate.entry
+    features: Features = []
+    if topic := TOPIC_OF_KIND.get(entry.kind):
+        topics, length = (
+            context.topics,
+            "short" if candidate.how != "name" or " " not in entry.name else "full",
+        )
+        share = topics.get(topic, 0)
+        features += [(f"on topic, {length}", share), (f"off topic, {length}", sum(topics.values()) - share)]
+    if entry.kind == "team" and candidate.how != "name":
+        features.append(("a team's short name, in sport", context.topics.get("sport", 0)))
+    for name in (*entry.related, entry.owner) if entry.owner else entry.related:
+        if name.removesuffix(" Party") in context.text:
+            features.append(("a related name is there", 1))
+            break
+    if candidate.how in ("surname", "abbreviation", "alias", "short") and _is_named_in_full(
+        entry, mentions, context
+    ):
+        features.append(("its full name is there", 1))
+    if entry.name.startswith("The ") and any(
+        _follows_capital_the(mention, context) for mention in mentions[:3]
+    ):
+        features.append(("The is part of it", 1))
+    return features
+
+
+def _is_named_in_full(entry: Entry, mentions: Sequence[Mention], context: Context) -> bool:
+    return " " in entry.name and bare(entry.name) != bare(mentions[0].text) and entry.name in context.text
+
+
+def _follows_capital_the(mention: Mention, context: Context) -> bool:
+    """As in "she wrote in The Atlantic", and not at the start of a sentence."""
+    start = mention.start if mention.text.startswith("The ") else mention.start - 4
+    around = context.field(mention)[max(0, start - 2) : start + 4]
+    return mention.field == "text" and around.endswith(" The ") and (around[0].isalpha() or around[0] == ",")
