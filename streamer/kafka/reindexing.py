@@ -14,6 +14,7 @@ from streamer.settings.index import IndexSettings
 from streamer.settings.kafka import KafkaSettings
 from streamer.stores.base import Store
 from streamer.stores.elastic.store import ElasticsearchStore
+from streamer.stores.errors import StoreUnavailableError
 from streamer.stores.patience import patiently
 
 log = logging.getLogger(__name__)
@@ -35,10 +36,10 @@ class Reindex:
         topic = Topics(self._kafka).ranked
         with TopicReader(self._kafka, topic) as reader:
             live.prepare()
-            n_before = live.count()
+            n_before = _count_if_whole(live, force=force)
             with live.rebuilding() as fresh:
-                n_after = self._catch_up(reader, fresh, earlier=live)
-                if n_after + self.tally["deleted"] < n_before and not force:
+                n_after = self._catch_up(reader, fresh, earlier=None if n_before is None else live)
+                if n_after + self.tally["deleted"] < (n_before or 0) and not force:
                     raise NewsrankError(
                         f"{topic} gives {n_after:,} articles and the indices hold {n_before:,}, "
                         "so nothing was changed. Give --force to lose the difference."
@@ -69,3 +70,19 @@ class Reindex:
     def _skip(self, what: object, reason: str) -> None:
         log.warning("Left out %s: %s", what, reason)
         self.tally["skipped"] += 1
+
+
+def _count_if_whole(live: Store, *, force: bool) -> int | None:
+    """`None` for indices that have lost a shard, which only `force` goes on without."""
+    try:
+        next(live.export(), None)  # Unlike a count, it fails if any shard does.
+        return live.count()
+    except StoreUnavailableError as error:
+        if error.code != "failed":
+            raise
+        if not force:
+            raise NewsrankError(
+                f"{error}. Give --force to rebuild without what the old indices hold."
+            ) from error
+        log.warning("The old indices can't be read, so the stories are formed anew: %s", error)
+        return None

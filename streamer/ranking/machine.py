@@ -32,10 +32,10 @@ class Machine:
         return cls(min(cores), int(min(memory)))
 
 
-def resident_bytes(pid: int) -> int:
-    """0 where the system doesn't say."""
-    pages = _read(Path(f"/proc/{pid}/statm")).split()
-    return int(pages[1]) * os.sysconf("SC_PAGE_SIZE") if pages else 0
+def private_bytes(pid: int) -> int:
+    """What a process holds, without the libraries that it shares. 0 where the system doesn't say."""
+    pages = [int(count) for count in _read(Path(f"/proc/{pid}/statm")).split()]
+    return (pages[1] - pages[2]) * os.sysconf("SC_PAGE_SIZE") if pages else 0
 
 
 def _control_groups(root: Path) -> Iterator[Path]:

@@ -24,7 +24,7 @@ from streamer.ranking.calls import (
     RankerFactory,
     Reached,
 )
-from streamer.ranking.machine import resident_bytes
+from streamer.ranking.machine import private_bytes
 from streamer.settings.ranking import RankingSettings
 
 
@@ -43,7 +43,7 @@ class ModelProcess:
 
     @property
     def memory(self) -> int:
-        return resident_bytes(self._process.pid) if self._process else 0
+        return private_bytes(self._process.pid) if self._process else 0
 
     def start(self) -> None:
         """Loads the model unless it is loaded. That has no deadline, since it may include a download."""

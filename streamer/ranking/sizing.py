@@ -8,7 +8,7 @@ _GB = 10**9
 # Until a model has been loaded and measured, and where the system doesn't tell.
 _USUAL_MODEL = int(0.6 * _GB)
 # What a process comes to hold, over what it holds when it has just loaded.
-_GROWTH = 1.25
+_GROWTH = 1.5
 # What the longest article adds for a while.
 _LONG_ARTICLE = int(1.5 * _GB)
 # CUDA's context, the weights and a batch.

@@ -2,10 +2,9 @@
 
 import io
 import re
-from typing import Annotated, Any
+from typing import Any
 
 from pydantic import Field, field_validator
-from pydantic_settings import NoDecode
 
 from schemas.dates import DateOrder
 from schemas.fields import read_field_paths
@@ -24,7 +23,7 @@ class SourceSettings(SettingsGroup):
     date_order: DateOrder | None = Field(
         None, description="How to read a date such as 01/02/2026: `dmy` or `mdy`. Unset: it is refused."
     )
-    field: Annotated[dict[str, str] | None, NoDecode] = Field(
+    field: dict[str, str] | None = Field(
         None,
         description="Where files and messages have a field that is not found by itself: "
         "`text=fields.bodyText,source=paper`.",

@@ -7,8 +7,10 @@ import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from threading import Event
+from threading import Event, Lock
 
 from tests.release import Release
 from tests.rig.deployment import Deployment
@@ -17,40 +19,56 @@ from tests.rig.scripted import CRASH, RAISE
 from tests.rig.traffic import Traffic
 from tests.servers.broker import Kafka
 from tests.servers.search import chosen_search_server
+from tests.waiting import wait_until
 
 N_WORKERS = 2
 SESSION_TIMEOUT = 6
 
 
 class Faults:
-    """Each public method but `check_workers` is a fault, and mends it before it returns. `upgrade` comes once."""
+    """Each public method but `check_workers` is a fault, and mends it before it returns.
 
-    def __init__(self, chance, deployment, traffic, kafka, search, proxy):
-        self._chance, self._deployment, self._traffic = chance, deployment, traffic
+    The workers start as the last release, so `upgrade` comes first, and once.
+    """
+
+    def __init__(self, chance, deployment, sender, kafka, search, proxy):
+        self._chance, self._deployment, self._sender = chance, deployment, sender
         self._kafka, self._search, self._proxy = kafka, search, proxy
         release = Release(deployment.folder / "release-0.1.0")
-        self._workers = [
-            deployment.start_released_worker(
-                release, "all", kafka_session_timeout=SESSION_TIMEOUT
-            ).wait_until_ready()
-            for _ in range(N_WORKERS)
-        ]
+        start_released = partial(deployment.start_released_worker, release, "all", **self._settings())
+        self._workers = [start_released().wait_until_ready() for _ in range(N_WORKERS)]
 
     def upgrade(self):
-        """One at a time, so that an old indexer meets newer results."""
-        for old in list(self._workers):
+        """A rolling one, in which an old indexer is active while a new worker ranks."""
+        for _ in range(N_WORKERS):
+            time.sleep(self._chance.uniform(5, 10))
             self._workers.append(self._start().wait_until_ready())
-            time.sleep(self._chance.uniform(3, 8))
-            self._workers.remove(old)
-            assert old.stop() == 0
+            time.sleep(self._chance.uniform(5, 10))
+            assert self._workers.pop(0).stop() == 0
 
     def delete_articles(self):
-        """Some are stored by then, and some may still be on their way."""
-        ids = self._traffic.articles(5)
-        self._deployment.producer.flush()
+        ids = self._sender.retire(self._chance, 20)
         done = self._deployment.run("delete", *ids)
-        assert done.returncode in (0, 1), done.stderr
-        self._traffic.titles |= dict.fromkeys(ids)
+        # Status 1 is for an article that is still on its way to the store.
+        assert done.returncode in (0, 1) and "Deleted" in done.stderr, done.stderr
+
+    def recreate_the_articles_topic(self):
+        """Only what the workers hadn't read would go with the topic, so they read it all first."""
+        with self._sender.paused() as traffic:
+            self._deployment.wait_until_drained("rank", timeout=600)
+            partitions, topic = self._chance.randint(2, 6), self._deployment.topics.articles
+            self._deployment.recreate_topic(
+                topic, partitions=partitions, message_timestamp_type="LogAppendTime"
+            )
+            self._wait_for(traffic.articles(300))
+
+    def recreate_the_ranked_topic(self):
+        """Its owner then publishes the articles again, so that the indices can still be rebuilt."""
+        with self._sender.paused() as traffic:
+            self._deployment.wait_until_drained(timeout=600)
+            self._deployment.recreate_topic(self._deployment.topics.ranked, cleanup_policy="compact")
+            traffic.titles = {id: title for id, title in traffic.titles.items() if title}
+            self._wait_for([traffic.article(id) for id in list(traffic.titles)])
 
     def kill_a_worker(self):
         self._take_one().kill()
@@ -95,20 +113,61 @@ class Faults:
         for worker in self._workers:
             assert worker.is_running, f"A worker ended by itself:\n{worker.log}"
 
+    def _settings(self):
+        return {
+            "kafka_session_timeout": SESSION_TIMEOUT,
+            "shutdown_timeout": 5,
+            "elasticsearch": self._proxy.url,
+        }
+
     def _start(self):
-        settings = {"kafka_session_timeout": SESSION_TIMEOUT, "shutdown_timeout": 5}
-        return self._deployment.start_worker(seconds_each=0.02, elasticsearch=self._proxy.url, **settings)
+        return self._deployment.start_worker(seconds_each=0.02, **self._settings())
+
+    def _wait_for(self, ids):
+        """The lag can't tell: until the workers notice, their commits are the old topic's."""
+        titles = {id: self._sender.traffic.titles[id] for id in ids}
+        wait_until(
+            lambda: {id: each.title for id, each in self._deployment.store.get(ids).items()} == titles,
+            "the new topic's articles",
+            timeout=600,
+            pause=2,
+        )
 
     def _take_one(self):
         return self._workers.pop(self._chance.randrange(len(self._workers)))
 
 
-def send_traffic(traffic, chance, stopped):
-    ids = traffic.articles(10)
-    n_sent = len(ids)
-    while not stopped.wait(chance.expovariate(20)):
-        n_sent += 1
-        roll = chance.random()
+class Sender:
+    """About twenty messages a second, among them revisions, tombstones and some to be rejected."""
+
+    def __init__(self, traffic, chance):
+        self.traffic, self._chance = traffic, chance
+        self._turn = Lock()
+        self._ids = []
+
+    def run(self, stopped):
+        while not stopped.wait(self._chance.expovariate(20)):
+            with self._turn:
+                self._send_one()
+
+    @contextmanager
+    def paused(self):
+        with self._turn:
+            self.traffic.flush()
+            yield self.traffic
+
+    def retire(self, chance, count):
+        """Articles that are to be deleted by other means, and so get no more messages."""
+        with self.paused():
+            live = [id for id in self._ids if self.traffic.titles.get(id)]
+            chosen = chance.sample(live, count)
+            self._ids = [id for id in self._ids if id not in chosen]
+            self.traffic.titles |= dict.fromkeys(chosen)
+        return chosen
+
+    def _send_one(self):
+        traffic, chance = self.traffic, self._chance
+        roll = chance.random() if self._ids else 1
         if roll < 0.002:
             traffic.article(cue=CRASH, rejected="model_crash")
         elif roll < 0.01:
@@ -116,12 +175,11 @@ def send_traffic(traffic, chance, stopped):
         elif roll < 0.03:
             traffic.message(b"{" + chance.randbytes(8).hex().encode(), rejected="invalid_json")
         elif roll < 0.1:
-            traffic.tombstone(chance.choice(ids[-100:]))
+            traffic.tombstone(chance.choice(self._ids[-100:]))
         elif roll < 0.35:
-            traffic.article(chance.choice(ids[-100:]))
+            traffic.article(chance.choice(self._ids[-100:]))
         else:
-            ids.append(traffic.article())
-    return n_sent
+            self._ids.append(traffic.article())
 
 
 def soak(seed, minutes, folder):
@@ -135,14 +193,14 @@ def soak(seed, minutes, folder):
         ThreadPoolExecutor() as pool,
     ):
         traffic = Traffic(deployment)
-        faults = Faults(chance, deployment, traffic, kafka, search, proxy)
-        sending = pool.submit(send_traffic, traffic, random.Random(seed), stopped)
+        sender = Sender(traffic, random.Random(seed))
+        faults = Faults(chance, deployment, sender, kafka, search, proxy)
+        sending = pool.submit(sender.run, stopped)
         started = time.monotonic()
         try:
-            faults.upgrade()
             # Whole rounds, so that even a short run has each fault.
             while not tally or time.monotonic() - started < minutes * 60:
-                for name in chance.sample(names, len(names)):
+                for name in ([] if tally else ["upgrade"]) + chance.sample(names, len(names)):
                     time.sleep(chance.uniform(1, 6))
                     print(f"{time.monotonic() - started:5.0f} s  {name.replace('_', ' ')}", flush=True)
                     getattr(faults, name)()
@@ -150,11 +208,11 @@ def soak(seed, minutes, folder):
                     tally[name] += 1
         finally:
             stopped.set()
-        n_sent = sending.result()
+        sending.result()
         n_repeats = traffic.reconcile(timeout=600)
         faults.check_workers()
         print(
-            f"Seed {seed}: {n_sent:,} messages through {tally.total()} faults. "
+            f"Seed {seed}: {traffic.n_sent:,} messages through {tally.total()} faults. "
             f"{deployment.count('articles'):,} articles are indexed, each once and in its last version. "
             f"None was lost or wrongly rejected; {n_repeats:,} results were repeated on the ranked topic."
         )

@@ -1,6 +1,7 @@
 """Sends messages, remembers what should become of each, and reconciles that with what did."""
 
 import json
+from collections import Counter
 from itertools import count
 
 from schemas.rejection import Origin, Rejection
@@ -12,6 +13,7 @@ class Traffic:
         self._deployment = deployment
         self._serial = count()
         self._sent = []
+        self.n_sent = 0
         self._to_reject = []
         self.titles = {}  # Of each article's last version. None once it is deleted.
 
@@ -40,6 +42,7 @@ class Traffic:
             self._deployment.topics.articles, value, key, **options
         )
         self._sent.append(sent)
+        self.n_sent += 1
         if rejected:
             self._to_reject.append((sent, rejected, value))
 
@@ -60,14 +63,14 @@ class Traffic:
         deployment = self._deployment
         latest = {message.key: message.value for message in deployment.read(deployment.topics.rejected)}
         rejections = [parse(Rejection, value) for value in latest.values() if value]
-        found = {each.origin: (each.code, each.value) for each in rejections}
-        expected = {}
+        # Not by origin alone: a topic that is created anew has the same offsets again.
+        found = Counter((each.origin, each.code, each.value) for each in rejections)
+        expected = Counter()
         for sent, code, value in self._to_reject:
             place = sent.get()
-            expected[Origin(topic=place.topic, partition=place.partition, offset=place.offset)] = (
-                code,
-                value,
-            )
+            expected[
+                Origin(topic=place.topic, partition=place.partition, offset=place.offset), code, value
+            ] += 1
         assert found == expected, f"Rejections differ: {found.items() ^ expected.items()}"
         assert all(each.reason for each in rejections)
 

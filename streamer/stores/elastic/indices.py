@@ -92,11 +92,14 @@ class Indices:
 
     def _create(self, kind: str, index: str, alias: str) -> None:
         settings: Json = {"number_of_shards": self._shards, "auto_expand_replicas": "0-1"}
-        try:
-            self._connection.request(
-                "PUT", f"/{index}", {"settings": settings, "mappings": MAPPINGS[kind], "aliases": {alias: {}}}
-            )
-        except ServerError as error:
-            # Another worker was quicker.
-            if error.type != "resource_already_exists_exception":
-                raise
+        wanted = {"mappings": MAPPINGS[kind], "aliases": {alias: {}}}
+        for body in ({"settings": settings, **wanted}, wanted):
+            try:
+                self._connection.request("PUT", f"/{index}", body)
+            except ServerError as error:
+                if "settings" in body and "serverless" in error.cause.lower():
+                    continue  # Elastic Serverless chooses shards and replicas itself.
+                # Another worker was quicker.
+                if error.type != "resource_already_exists_exception":
+                    raise
+            return

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from schemas.mappings import MAPPINGS
 from tests.results import ranked, version
 from tests.rig.scripted import RAISE
 from tests.servers.base import free_port
@@ -74,6 +75,22 @@ def test_reindex_refuses_to_lose_what_the_topic_no_longer_has(deployment, start_
     refused = deployment.run("reindex")
     assert (refused.returncode, "--force" in refused.stderr, deployment.count("articles")) == (2, True, 1)
     assert (deployment.run("reindex", "--force").returncode, deployment.count("articles")) == (0, 0)
+
+
+def test_reindex_replaces_a_red_index_when_it_is_forced(deployment):
+    server, alias, topics = deployment.server, f"{deployment.prefix}-articles", deployment.topics
+    nowhere = {"index.routing.allocation.require._name": "no such node"}
+    red = {"settings": nowhere, "mappings": MAPPINGS["articles"], "aliases": {alias: {}}}
+    server.request("PUT", f"/{alias}-red?wait_for_active_shards=0", red)
+    topics.prepare(topics.ranked)
+    deployment.producer.send(
+        topics.ranked, ranked("a", "Rain is due.").model_dump_json().encode(), b"a"
+    ).get()
+
+    refused = deployment.run("reindex")
+    assert (refused.returncode, "--force" in refused.stderr) == (2, True), refused.stderr
+    forced = deployment.run("reindex", "--force")
+    assert (forced.returncode, deployment.count("articles")) == (0, 1), forced.stderr
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from streamer.ranking.sizing import plan_devices, threads_each
 from streamer.settings.ranking import RankingSettings
 
 GB = 10**9
-LARGE, SMALL = Machine(cores=16, memory=64 * GB), Machine(cores=16, memory=3 * GB)
+LARGE, SMALL = Machine(cores=16, memory=64 * GB), Machine(cores=16, memory=int(3.5 * GB))
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@ import pytest
 
 from streamer.indexing.indexer import Indexer
 from streamer.settings.index import IndexSettings
+from streamer.stores.elastic.connection import Connection, ServerError
 from streamer.stores.errors import StoreError
 from streamer.stores.opening import open_elasticsearch
 from streamer.stores.search import Search
@@ -77,3 +78,19 @@ def test_a_reader_creates_nothing(store_settings, indices):
         store.check()
 
     assert not indices()
+
+
+def test_a_serverless_project_chooses_its_own_shards(store_settings, search_server, monkeypatch):
+    request = Connection.request
+
+    def as_serverless(connection, method, path, body=None, **options):
+        if isinstance(body, dict) and "settings" in body:
+            reason = "Settings [index.number_of_shards] are not available when running in serverless mode"
+            raise ServerError("cloud", 400, {"type": "illegal_argument_exception", "reason": reason})
+        return request(connection, method, path, body, **options)
+
+    monkeypatch.setattr(Connection, "request", as_serverless)
+    with open_elasticsearch(store_settings) as store:
+        store.prepare()
+        store.check()
+        assert store.count() == 0
