@@ -19,6 +19,7 @@ from streamer.kafka.topics import Outgoing, Topics
 from streamer.settings.kafka import KafkaSettings
 from streamer.stores.base import Update
 from streamer.stores.elastic.store import ElasticsearchStore
+from streamer.stores.errors import StoreError
 
 
 class RejectedArticle(NamedTuple):
@@ -63,6 +64,7 @@ class Deleter:
     def __init__(self, kafka: KafkaSettings, store: ElasticsearchStore) -> None:
         self._kafka, self._store, self._topics = kafka, store, Topics(kafka)
         self._topics.prepare(self._topics.articles, self._topics.ranked, self._topics.rejected)
+        store.prepare()
 
     def delete(self, ids: Sequence[str]) -> list[str]:
         """Gives those that were stored. If it is cut short, the workers finish what it began."""
@@ -77,7 +79,8 @@ class Deleter:
             for id in ids:
                 publisher.send(tombstone(self._topics.articles, id))
         # 3. Don't wait for the indexer.
-        self._store.write(Update(deletion, held[deletion.id]) for deletion in deletions)
+        for refusal in self._store.write(Update(deletion, held[deletion.id]) for deletion in deletions):
+            raise StoreError(f"can't delete {refusal.id!r}: {refusal.reason}")
         self._store.remove_traces(ids)
         return list(held)
 

@@ -1,6 +1,7 @@
 """What the two agents do with a batch of messages."""
 
 import logging
+import threading
 from collections.abc import Sequence
 
 from schemas.article import id_in_key
@@ -84,11 +85,13 @@ class IndexJob:
     ) -> None:
         self._indexer, self._topics, self._upkeep = indexer, topics, upkeep
         self.topic, self.health, self.batch_size = topics.ranked, health, batch_size
+        self._turn = threading.RLock()  # The upkeep indexes too, from a thread of its own.
 
     def stand_down(self) -> None:
-        self._indexer.forget()
-        if self._upkeep:
-            self._upkeep.stop()
+        with self._turn:
+            self._indexer.forget()
+            if self._upkeep:
+                self._upkeep.stop()
 
     def begin(self, messages: Sequence[Incoming]) -> Work:
         """Parses them, while the store is still busy with the batch before."""
@@ -104,7 +107,17 @@ class IndexJob:
                 newest[change.id] = max(
                     message, newest.get(change.id, message), key=lambda each: each.revision
                 )
-        return Work(lambda: self._finish(changes, dict(newest), Outputs(rejections=list(rejections))))
+
+        def finish() -> Outputs:
+            with self._turn:
+                return self._finish(changes, dict(newest), Outputs(rejections=list(rejections)))
+
+        return Work(finish)
+
+    def _index_aside(self, messages: Sequence[Incoming]) -> Outputs | None:
+        """`None` once another member may have taken over."""
+        with self._turn:
+            return self.begin(messages).finish() if self._upkeep and self._upkeep.is_running else None
 
     def _finish(self, changes: Sequence[Change], newest: dict[str, Incoming], outputs: Outputs) -> Outputs:
         withheld = self._upkeep.withheld(changes) if self._upkeep else []
@@ -112,7 +125,7 @@ class IndexJob:
             replaced = {change.id for change in withheld}
             outcome = self._index([*(change for change in changes if change.id not in replaced), *withheld])
         if self._upkeep:
-            self._upkeep.follow(changes)
+            self._upkeep.follow(changes, index=self._index_aside)
         if changes:
             metrics.BATCH_SIZE.labels("index").observe(len(changes))
         for refusal in {refusal.id: refusal for refusal in outcome.refused}.values():

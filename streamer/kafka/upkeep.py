@@ -2,7 +2,8 @@
 
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import islice
 
 from schemas.rejection import Rejection
@@ -10,10 +11,11 @@ from schemas.versions import SCHEMA_VERSION
 from streamer.forgetting.chore import Chore
 from streamer.forgetting.retention import Retention
 from streamer.indexing.indexer import Change
+from streamer.kafka.agent import Outputs
 from streamer.kafka.deleting import close_rejections, rejected_article, tombstone
-from streamer.kafka.messages import rejection_key
+from streamer.kafka.messages import Incoming, rejection_key, rejection_message
 from streamer.kafka.publisher import Publisher
-from streamer.kafka.rejections import open_rejections, resend
+from streamer.kafka.rejections import open_rejections
 from streamer.kafka.topics import Topics
 from streamer.settings.kafka import KafkaSettings
 from streamer.stores.base import Store
@@ -23,6 +25,8 @@ log = logging.getLogger(__name__)
 _MINUTE, _HOUR = 60, 3600
 _DELIVERY_SECONDS = 0.5
 _REJECTIONS_AT_ONCE = 100
+
+Index = Callable[[Sequence[Incoming]], Outputs | None]
 
 
 class Upkeep:
@@ -43,11 +47,16 @@ class Upkeep:
             )
         return withheld
 
-    def follow(self, changes: Sequence[Change]) -> None:
+    @property
+    def is_running(self) -> bool:
+        return bool(self._chores)
+
+    def follow(self, changes: Sequence[Change], *, index: Index) -> None:
         """Called after each batch. The first starts the chores."""
         if not self._chores:
+            review = partial(self._review_rejections, index)
             self._after_deletions = [
-                Chore(f"go through {self._topics.rejected}", self._review_rejections, every=_HOUR),
+                Chore(f"go through {self._topics.rejected}", review, every=_HOUR),
                 Chore("erase deleted articles", self._erase, every=_MINUTE),
             ]
             self._chores = [*self._after_deletions, Chore("expire old articles", self._expire, every=_MINUTE)]
@@ -59,25 +68,37 @@ class Upkeep:
         while self._chores:
             self._chores.pop().stop()
 
-    def _review_rejections(self) -> None:
-        """Closes those of deleted and expired articles, and sends again what an older indexer left."""
+    def _review_rejections(self, index: Index) -> None:
+        """Closes those of deleted and expired articles, and indexes what an older indexer left."""
         time.sleep(_DELIVERY_SECONDS)  # A rejection may be a moment behind the tombstone that followed it.
-        rejections, unwanted, is_any_left = open_rejections(self._kafka), [], False
+        rejections, n_taken_up = open_rejections(self._kafka), 0
         while batch := list(islice(rejections, _REJECTIONS_AT_ONCE)):
-            is_any_left |= any(map(_was_left_by_an_older_indexer, batch))
             ids = [rejected_article(each).id or "" for each in batch]
-            deleted = self._store.deletions(ids)
-            unwanted += [
-                rejection_key(each)
-                for id, each in zip(ids, batch, strict=True)
-                if each.revision < deleted.get(id, 0) or self._retention.is_too_old(each.rejected_at)
-            ]
-        close_rejections(self._kafka, self._topics, unwanted)
-        if is_any_left:
-            tally = resend(self._kafka, _was_left_by_an_older_indexer)
-            log.info("Took up %d results that an older indexer had rejected.", tally["sent"])
-            if tally["incomplete"]:
-                log.warning("%d more need `newsrank reindex`: their rejections are cut.", tally["incomplete"])
+            deleted, unwanted, left = self._store.deletions(ids), [], []
+            for id, each in zip(ids, batch, strict=True):
+                if each.revision < deleted.get(id, 0) or self._retention.is_too_old(each.rejected_at):
+                    unwanted.append(rejection_key(each))
+                elif _was_left_by_an_older_indexer(each):
+                    left.append(each)
+            close_rejections(self._kafka, self._topics, unwanted)
+            n_taken_up += self._take_up(left, index) if left else 0
+        if n_taken_up:
+            log.info("Took up %d results that an older indexer had rejected.", n_taken_up)
+
+    def _take_up(self, rejections: Sequence[Rejection], index: Index) -> int:
+        """They aren't sent again, since on the compacted topic they could displace a newer version."""
+        outputs = index([Incoming(each.origin, each.key, each.value, each.revision) for each in rejections])
+        if outputs is None:
+            return 0
+        with Publisher(self._kafka, self._topics) as publisher:
+            for message in [
+                *outputs.messages,
+                *(rejection_message(each, self._topics) for each in outputs.rejections),
+            ]:
+                publisher.send(message)
+        done = set(map(rejection_key, rejections)) - set(map(rejection_key, outputs.rejections))
+        close_rejections(self._kafka, self._topics, list(done))
+        return len(done)
 
     def _erase(self) -> None:
         if self._store.is_erasure_due() and self._store.erase():
@@ -96,4 +117,5 @@ class Upkeep:
 
 def _was_left_by_an_older_indexer(rejection: Rejection) -> bool:
     """It could not read a newer result, or what a newer indexer had stored of the article."""
-    return rejection.schema_version < SCHEMA_VERSION and rejection.code in ("newer_format", "store_refused")
+    is_older = rejection.schema_version < SCHEMA_VERSION
+    return is_older and rejection.code in ("newer_format", "store_refused") and not rejection.truncated

@@ -47,7 +47,9 @@ class ElasticsearchStore(Store):
         return Writer(self._connection, self._aliases).write(updates)
 
     def refresh(self) -> None:
-        self._connection.request("POST", f"/{','.join(self._aliases.values())}/_refresh")
+        # Indices of format 1 can be read before they are upgraded, and are fewer.
+        aliases = ",".join(self._aliases.values())
+        self._connection.request("POST", f"/{aliases}/_refresh?ignore_unavailable=true")
 
     def get(self, ids: Collection[str]) -> dict[str, StoredArticle]:
         found = self._connection.fetch(self._aliases["articles"], map(key_of, ids), _ARTICLE_FIELDS)

@@ -3,9 +3,13 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 
+from fastapi.testclient import TestClient
+
+from streamer.monitoring.health import Health
 from streamer.stores.figures import Period
 from streamer.stores.opening import open_elasticsearch
 from streamer.views.entity import profile
+from streamer.web.app import create_site
 from tests.results import ranked, version, with_news
 
 INDICES_WITH_A_RELATION = """
@@ -40,6 +44,9 @@ def test_old_indices_are_read_as_they_are_and_upgraded_by_any_number_of_starters
     store.check()
     before = profile(store, "organization:acme", Period())
     assert (formats(), before.relations[0].articles) == ({1}, 1)
+    with TestClient(create_site(store, Health(stall_timeout=60)), base_url="http://localhost") as site:
+        views = ["/", "/alerts", "/search?q=Acme&tone=bad", "/entity?id=organization:acme", "/article?id=old"]
+        assert [view for view in views if site.get(view).status_code != 200] == []
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(start, range(4)))
