@@ -55,7 +55,6 @@ class FrozenModel:
 def freeze(network: JointNetwork, device: torch.device, progress: Progress) -> FrozenModel:
     """On a CPU the encoder runs in 8 bits, as it will in use."""
     if device.type == "cuda":
-        torch.backends.cuda.enable_cudnn_sdp(False)
         return FrozenModel(network.to(device), network.encoder, progress)
 
     from pipeline.models.joint.int8 import Int8Encoder

@@ -71,6 +71,11 @@ def on_host(tensor: Tensor) -> np.ndarray:
     return (tensor.float() if tensor.is_floating_point() else tensor).detach().cpu().numpy()
 
 
+def take(table: Tensor, rows: np.ndarray) -> Tensor:
+    """`table[rows]`. On a GPU its gradient is much quicker where padding repeats a row."""
+    return table.index_select(0, on_device(rows.ravel(), table)).view(*rows.shape, -1)
+
+
 def pool(vectors: Tensor, groups: Tensor, n_groups: int) -> Tensor:
     """The mean of each group's rows, and zeros for an empty group."""
     sums = torch.zeros(n_groups, vectors.shape[1], device=vectors.device).index_add(

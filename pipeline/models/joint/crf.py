@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from pipeline.models.joint.arrays import on_device, on_host, padded_rows
+from pipeline.models.joint.arrays import on_host, padded_rows, take
 
 IMPOSSIBLE = -1e4
 
@@ -63,4 +63,4 @@ class Crf(nn.Module):
         )
         rows, real = padded_rows(lengths)
         rows = np.pad(np.where(real, rows, len(scores)), [(0, 0), (0, 1)], constant_values=len(scores))
-        return torch.cat([scores, outside]).float()[on_device(rows.T.copy(), scores)].unbind()
+        return take(torch.cat([scores, outside]).float(), rows.T.copy()).unbind()

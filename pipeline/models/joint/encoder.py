@@ -68,6 +68,9 @@ class Encoder(nn.Module):
         columns = np.pad(columns, [(0, 0), (0, -len(places) % _ROW_MULTIPLE)])
 
         like = self.norm.weight
+        if like.is_cuda:
+            # cuDNN's attention plans each new shape afresh, which takes longer than the whole encoder.
+            torch.backends.cuda.enable_cudnn_sdp(False)
         ids, cases, gaps, positions, back = on_device(columns, like)
         layout = on_device(rows, like), on_device(real, like), back
         states = self.pieces(ids) + self.positions(positions) + self.cases(cases) + self.gaps(gaps)

@@ -104,8 +104,6 @@ def place_model(
 ) -> JointModel:
     """Half precision and large groups on a GPU. On a CPU, 8-bit integers and an article a thread."""
     if device.type == "cuda":
-        # cuDNN's attention plans each new shape afresh, which takes longer than the whole encoder.
-        torch.backends.cuda.enable_cudnn_sdp(False)
         network = network.to(device, torch.float16)
         return JointModel(
             network,

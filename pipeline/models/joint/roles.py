@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from pipeline.models.joint.arrays import on_device, padded_rows, pool, ranks_in_groups
+from pipeline.models.joint.arrays import on_device, padded_rows, pool, ranks_in_groups, take
 from pipeline.models.joint.clustering import Clusters
 from pipeline.models.joint.config import JointConfig
 from pipeline.models.joint.dropout import Dropout
@@ -113,15 +113,17 @@ class RoleScorer(nn.Module):
         rivals = np.full((len(rows), _RIVALS), -1)
         rivals[clusters.articles[leading], ranks[leading]] = leading - rows[clusters.articles[leading], 0]
 
-        opening = self.words(self.dropout(states[on_device(opening_words, states)]))
+        opening = self.words(self.dropout(take(states, opening_words)))
         opening = self.word_norm(opening + self.positions[: len(places)])
-        row, rival = on_device(rows, states), on_device(rivals.clip(0), states)
-        near = functional.pad(_nearness(words, mentions, clusters, len(places), states), (0, _RIVALS))[row]
+        rival = on_device(rivals.clip(0), states)
+        near = functional.pad(
+            take(_nearness(words, mentions, clusters, len(places), states), rows), (0, _RIVALS)
+        )
         mask = on_device(~np.hstack([is_word, rivals >= 0]), states).to(near.dtype) * _MASKED
-        hidden = entities[row]
+        hidden = take(entities, rows)
         for layer in self.layers:
             hidden = layer(hidden, opening, rival, near, mask)
-        hidden = self.dropout(self.norm(hidden.flatten(0, 1)[on_device(np.flatnonzero(is_entity), states)]))
+        hidden = self.dropout(self.norm(take(hidden.flatten(0, 1), np.flatnonzero(is_entity))))
         roles, tones = self.output(hidden).float().split([2, 3], 1)
         return RoleScores(roles, tones, self.events(hidden).float())
 
