@@ -96,3 +96,13 @@ def test_a_folder_is_not_upgraded_under_an_older_run(old_folder):
         SqliteStore(old_folder).check()
 
     assert rows(old_folder, "PRAGMA user_version") == [(1,)]
+
+
+def test_what_was_stored_before_the_upgrade_can_be_erased(old_folder):
+    with SqliteStore(old_folder) as store:
+        store.check()
+        store.delete_for_good(store.find_ids(Search(text="Skarvholm")))
+        assert store.erase()
+        assert store.count() > 20
+
+    assert [path for path in old_folder.iterdir() if b"skarvholm" in path.read_bytes().lower()] == []
