@@ -11,6 +11,7 @@ from typing import Any
 from pipeline.analysis import Analysis, Top
 from pipeline.assembly import assemble
 from pipeline.identity import Aliases, Knowledge, default_knowledge
+from pipeline.meaning import with_meaning
 from pipeline.models import DEFAULT_MODEL, ModelOptions, load_model
 from pipeline.stages import StageObserver, Stages
 from schemas.article import Article, read_article
@@ -80,10 +81,11 @@ class Ranker:
                 self._marker.mark(batch, analyses)
         with self._stages.timed("assemble"):
             knowledge = self._knowledge()
-            return [
-                (assemble(article, analysis, model=name, top=self._top, knowledge=knowledge), analysis)
+            results = [
+                assemble(article, analysis, model=name, top=self._top, knowledge=knowledge)
                 for article, analysis in zip(batch, analyses, strict=True)
             ]
+            return list(zip(map(with_meaning, results), analyses, strict=True))
 
     def _analyze(self, batch: Sequence[Article]) -> list[Analysis]:
         with suppress(DeviceFullError):

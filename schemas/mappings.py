@@ -38,6 +38,7 @@ ARTICLES = _mapping(
     schema_version={"type": "integer"},
     model=_KEYWORD,
     knowledge=_KEYWORD,
+    meaning=_CARRIED,
     revision={"type": "long"},
     story=_KEYWORD,
     duplicate_of=_KEYWORD,

@@ -113,5 +113,10 @@ class RankedArticle(Article):
     schema_version: SchemaVersion = SCHEMA_VERSION
     model: str
     knowledge: str | None = Field(None, description="Which knowledge and aliases gave the ids and links.")
+    meaning: str | None = Field(
+        None,
+        pattern="^[A-Za-z0-9+/]{128}$",
+        description="A vector of what the headline and lead say, by which stories are told apart.",
+    )
     entities: list[Entity]
     relations: list[Relation] = Field(default=[])

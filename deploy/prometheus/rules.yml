@@ -55,6 +55,21 @@ groups:
         annotations:
           summary: "No worker runs the {{ $labels.step }} step."
 
+      - alert: NewsrankStoryWindowShort
+        expr: newsrank_story_window_hours and newsrank_story_window_short == 1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            The story window is full and holds {{ $value | printf "%.0f" }} hours, so older stories alert again.
+
+      - alert: NewsrankAlertsUndelivered
+        expr: max(newsrank_undelivered_alerts) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "Alerts that their destination has not taken: {{ $value }}."
+
       - alert: NewsrankWatchlistBroken
         expr: max(newsrank_watchlist_broken) > 0
         for: 5m

@@ -1,6 +1,7 @@
 """The index step, the same in a worker and in the embedded service."""
 
-from collections.abc import Mapping, Sequence
+import logging
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from itertools import tee
@@ -10,9 +11,15 @@ from schemas.ranked import RankedArticle
 from schemas.stored import Deletion, StoredArticle
 from streamer.indexing.alerts.alerter import Alerter
 from streamer.indexing.linking import Linking
-from streamer.indexing.stories.tracker import Tracker
+from streamer.indexing.stories.tracker import Arrival, Tracker
+from streamer.monitoring import metrics
 from streamer.settings.index import IndexSettings
 from streamer.stores.base import Refusal, Store, Update
+from streamer.stores.shortfall import note_shortfall
+
+log = logging.getLogger(__name__)
+
+_SKETCHES_A_STEP = 10_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +51,7 @@ class Indexer:
         earlier: In a rebuild, the store that is being replaced. Its articles keep their stories.
         relinking: Whether to relink a result that other knowledge than the store's made, or only to say so.
         alerting: Whether to raise alerts, and to send those that wait.
+        on_progress: Called now and then while the story window loads, which may take minutes.
     """
 
     def __init__(
@@ -54,11 +62,14 @@ class Indexer:
         earlier: Store | None = None,
         relinking: bool = False,
         alerting: bool = True,
+        on_progress: Callable[[], None] = lambda: None,
     ) -> None:
         self._store = store
         self._settings = settings
         self._earlier = earlier
+        self._on_progress = on_progress
         self._tracker: Tracker | None = None
+        self._noted: tuple[int | None] | None = None
         self._linking = Linking(earlier or store, relinking=relinking)
         self._alerter = Alerter(store, settings, store.knowledge) if alerting else None
 
@@ -81,13 +92,14 @@ class Indexer:
         ]
 
         # Made one by one, so that the store can start on the first.
-        to_write, updates = tee(_update(change, tracker, held, before) for change in due)
+        to_write, updates = tee(_updates(due, tracker, held, before))
         refused = self._store.write(to_write)
         refused_ids = {refusal.id for refusal in refused}
         for article_id in refused_ids - held.keys():
             tracker.forget(article_id)
         written = [update.new for update in updates if update.new.id not in refused_ids]
         stored = [article for article in written if isinstance(article, StoredArticle)]
+        self._report_window(tracker)
         seen_before = {(each.id, each.revision) for each in changes if each.id in held or each.id in deleted}
         alerts = self._alerter.check(stored, seen_before=seen_before) if self._alerter else []
         return Outcome(
@@ -111,7 +123,9 @@ class Indexer:
 
     def forget(self) -> None:
         """For when another indexer may write, or have written, to the store. The next `index` catches up."""
-        self._tracker = None
+        self._tracker = self._noted = None
+        metrics.STORY_WINDOW_HOURS.set(0)
+        metrics.STORY_WINDOW_SHORT.set(0)
         if self._alerter:
             self._alerter.pause()
 
@@ -122,23 +136,53 @@ class Indexer:
     def _load_tracker(self) -> Tracker:
         self._store.refresh()
         capacity, span = self._settings.story_capacity, timedelta(days=self._settings.story_days)
-        return Tracker(reversed(list(self._store.sketches(capacity))), capacity=capacity, span=span)
+        return Tracker(self._sketches(), self._store.get_by_keys, capacity=capacity, span=span)
+
+    def _sketches(self) -> Iterator[tuple[str, bytes]]:
+        for count, saved in enumerate(self._store.sketches(self._settings.story_capacity)):
+            if not count % _SKETCHES_A_STEP:
+                self._on_progress()
+            yield saved
+
+    def _report_window(self, tracker: Tracker) -> None:
+        hours, is_short = tracker.window.minutes_held / 60, tracker.window.is_short
+        metrics.STORY_WINDOW_HOURS.set(hours)
+        metrics.STORY_WINDOW_SHORT.set(is_short)
+        shortfall = int(hours) if is_short else None
+        # A rebuild's window says nothing of the live one.
+        if self._alerter and self._noted != (shortfall,):
+            note_shortfall(self._store.notes, shortfall)
+            if is_short and self._noted in (None, (None,)):
+                log.warning(
+                    "The story window is full, and holds only %.1f hours: raise story_capacity.", hours
+                )
+            self._noted = (shortfall,)
 
 
-def _update(
-    change: Change, tracker: Tracker, held: Mapping[str, StoredArticle], before: Mapping[str, StoredArticle]
-) -> Update:
-    article, old, earlier = change.article, held.get(change.id), before.get(change.id)
-    if article is None:
-        tracker.forget(change.id)
-        return Update(Deletion(id=change.id, revision=change.revision, time=change.received), old)
-    received = earlier.received if earlier else change.received
-    placement = tracker.place(article, article.published or received, earlier)
-    new = StoredArticle(
-        **dict(article),
-        story=placement.story,
-        duplicate_of=placement.duplicate_of,
-        revision=change.revision,
-        received=received,
-    )
-    return Update(new, old, placement.sketch)
+def _updates(
+    changes: Sequence[Change],
+    tracker: Tracker,
+    held: Mapping[str, StoredArticle],
+    before: Mapping[str, StoredArticle],
+) -> Iterator[Update]:
+    arrivals, versions = [], []
+    for change in changes:
+        old, earlier = held.get(change.id), before.get(change.id)
+        if change.article is None:
+            tracker.forget(change.id)
+            yield Update(Deletion(id=change.id, revision=change.revision, time=change.received), old)
+            continue
+        is_revision = old is not None and old.revision < change.revision
+        arrivals.append(Arrival(change.article, (earlier or change).received, earlier, is_revision))
+        versions.append(change)
+    for change, arrival, placement in zip(versions, arrivals, tracker.place(arrivals), strict=True):
+        new = StoredArticle(
+            **dict(arrival.article),
+            story=placement.story,
+            duplicate_of=placement.duplicate_of,
+            novelty=placement.novelty,
+            new_fact=placement.new_fact,
+            revision=change.revision,
+            received=arrival.received,
+        )
+        yield Update(new, held.get(change.id), placement.sketch)

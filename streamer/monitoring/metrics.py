@@ -36,6 +36,8 @@ OTHER_KNOWLEDGE = Counter(
     "newsrank_other_knowledge", "Results ranked with other knowledge than the indexer's."
 )
 ALIASES_BROKEN = Gauge("newsrank_aliases_broken", "1 while an edit of the alias file can't be read.")
+STORY_WINDOW_HOURS = Gauge("newsrank_story_window_hours", "Hours of arrivals that the story window holds.")
+STORY_WINDOW_SHORT = Gauge("newsrank_story_window_short", "1 while it is full and holds less than its days.")
 WATCHLIST_BROKEN = Gauge("newsrank_watchlist_broken", "1 while an edit of the watchlist can't be read.")
 
 # A series that starts at 0 lets rate() see its first increase.

@@ -18,10 +18,10 @@ class IndexSettings(SettingsGroup):
         7, gt=0, le=36_500, description="Articles further apart than this many days aren't compared."
     )
     story_capacity: int = Field(
-        50_000,
+        2_100_000,
         ge=1,
         le=10_000_000,
-        description="How many of the latest articles a new one is compared with. Each takes about 2 kB.",
+        description="The most articles that the story window holds. Each takes about 760 bytes.",
     )
     watchlist: tuple[Path, ...] = Field(
         (),

@@ -87,6 +87,10 @@ class Store(ABC):
         """Those of the articles that are stored."""
 
     @abstractmethod
+    def get_by_keys(self, keys: Collection[str]) -> list[StoredArticle]:
+        """Likewise, by `key_of` their ids."""
+
+    @abstractmethod
     def deletions(self, ids: Collection[str]) -> dict[str, int]:
         """The revision that last deleted each of the articles, if any did."""
 

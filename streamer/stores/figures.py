@@ -32,6 +32,7 @@ class RelationFigures(NamedTuple):
 class StoryFigures(NamedTuple):
     id: str
     first_article: str
+    latest_development: str  # An article's id. The first, if there has been none.
     articles: int
     duplicates: int
     sources: list[str]  # Those with the most articles first.

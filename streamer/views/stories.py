@@ -5,6 +5,7 @@ from datetime import datetime
 
 from pydantic import BaseModel, Field
 
+from schemas.stored import StoredArticle
 from streamer.stores.base import Store
 from streamer.stores.figures import Period, StoryOrder
 
@@ -21,8 +22,9 @@ class Story(BaseModel):
     """The articles on one event."""
 
     id: str
-    title: str = Field(description="Of its first article.")
-    first_article: str = Field(description="That article's id.")
+    title: str = Field(description="Of its latest development.")
+    latest_development: str = Field(description="That article's id. Until there is one, the first's.")
+    first_article: str = Field(description="The id of its first article.")
     entities: list[Named] = Field(description="That article's main entities.")
     articles: int
     duplicates: int = Field(description="How many of its articles are copies.")
@@ -41,13 +43,17 @@ def find_stories(
 def get_stories(store: Store, ids: Sequence[str]) -> list[Story]:
     """Those that exist, in the order given."""
     found = store.figures.stories(ids)
-    firsts = store.get([story.first_article for story in found.values()])
+    articles = store.get({id for each in found.values() for id in (each.first_article, each.latest_development)})
     return [
         Story(
             **found[id]._asdict(),
-            title=first.title or " ".join(first.text[:100].split()),
+            title=_title(articles.get(found[id].latest_development, first)),
             entities=[Named(id=e.id, name=e.name, type=e.type) for e in first.entities if e.main],
         )
         for id in ids
-        if id in found and (first := firsts.get(found[id].first_article))
+        if id in found and (first := articles.get(found[id].first_article))
     ]
+
+
+def _title(article: StoredArticle) -> str:
+    return article.title or " ".join(article.text[:100].split())

@@ -115,3 +115,29 @@ tests:
           - exp_labels: {severity: warning}
             exp_annotations:
               summary: An edit of the watchlist can't be read, so the list from before it is in force.
+
+  - name: a story window alerts when it is full too soon, and not while it fills
+    interval: 1m
+    input_series:
+      - {series: newsrank_story_window_hours, values: 49.7+0x40}
+      - {series: newsrank_story_window_short, values: 0+0x19 1+0x20}
+    alert_rule_test:
+      - {eval_time: 19m, alertname: NewsrankStoryWindowShort}
+      - eval_time: 36m
+        alertname: NewsrankStoryWindowShort
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: The story window is full and holds 50 hours, so older stories alert again.
+
+  - name: undelivered alerts are reported unless they go out soon
+    interval: 1m
+    input_series:
+      - {series: newsrank_undelivered_alerts, values: 4+0x9 0 2+0x40}
+    alert_rule_test:
+      - {eval_time: 35m, alertname: NewsrankAlertsUndelivered}
+      - eval_time: 45m
+        alertname: NewsrankAlertsUndelivered
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: "Alerts that their destination has not taken: 2."}

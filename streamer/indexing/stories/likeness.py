@@ -1,146 +1,193 @@
-"""How alike an article is to earlier ones: as a copy of one, or as part of their story."""
+"""The evidence that an article is of an earlier story, and that it is new to it."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
-from streamer.indexing.stories.sketch import NAME, NUMBER, PLAIN, TERM_BITS
-
-
-class Evidence(NamedTuple):
-    """Why an article is, or isn't, of a story. Two quakes in one country share most of their words, so what
-    tells them apart has a say of its own: numbers, dates, and the names that only one side has."""
-
-    words: float  # The cosine to the story's centroid.
-    plain: float  # The root of the part of that which isn't names: the event, and not just its cast.
-    numbers: float  # The part which numbers give.
-    pairs: float  # The best cosine of word pairs to any of its articles.
-    entities: float  # The mean cosine of entity ids, weighed by salience.
-    weekdays: float  # Above 0 for the same weekdays, below for others, and 0 if either side names none.
-    months: float  # Likewise of months.
-    year: float  # Likewise of the latest year that each article names.
-    new_names: float  # The article's share of names that the story lacks.
-    new_numbers: float  # Likewise of numbers.
-    missing_names: float  # The story's share of names that the article lacks.
-    length: float  # The log of the article's key words: with more, it has more to match by chance.
-
-
-# Fitted by `benchmarks/stories.py --fit`.
-WEIGHTS = Evidence(
-    words=7.1,
-    plain=3.3,
-    numbers=11.7,
-    pairs=6.2,
-    entities=0.1,
-    weekdays=2.3,
-    months=3.1,
-    year=2.8,
-    new_names=-2.7,
-    new_numbers=-2.7,
-    missing_names=-5.8,
-    length=-2.4,
+from streamer.indexing.stories.layout import (
+    CAST,
+    LEAD,
+    NAME,
+    NO_TONE,
+    NUMBER,
+    PLAIN,
+    TERM_BITS,
+    TITLE,
+    UNDATED,
+    kinds_of,
+    marks_of,
+    terms_of,
+    weights_of,
 )
-THRESHOLD = -8.6
-# For a staleness of 1. It also keeps a topic that runs for weeks from becoming one story.
-_STALENESS_PENALTY = 2.0
-# The same names alone don't make the same event.
-_LEAST_PLAIN = 0.12
 
-# Dates that agree less than this speak against a story.
-_NEUTRAL_AGREEMENT = 0.4
+# The parts of an article's words that are weighed apart. A lead tells the event. The rest may be background.
+_KINDS, _ZONES = np.divmod(np.arange(16), 4)
+_PARTS = {
+    "cast": _KINDS == CAST,
+    "names": _KINDS == NAME,
+    "numbers": _KINDS == NUMBER,
+    "plain": _KINDS == PLAIN,
+    "title": (_KINDS != CAST) & (_ZONES == TITLE),
+    "lead_names": (_KINDS == NAME) & (_ZONES <= LEAD),
+    "lead_numbers": (_KINDS == NUMBER) & (_ZONES <= LEAD),
+    "lead_plain": (_KINDS == PLAIN) & (_ZONES <= LEAD),
+}
+_PART_OF_MARK = np.array(list(_PARTS.values()), np.float32).T
+_IS_LEAD_MARK = ((_KINDS != CAST) & (_ZONES <= LEAD)).astype(np.float32)
+
+# Of the article and one other. A story has the best and the mean of each over its articles.
+_PAIRWISE = (
+    *(f"shared_{part}" for part in _PARTS),
+    *("shared_leads", "their_lead_here", "their_names_missing", "pairs", "entities", "same_subject"),
+    *("meaning", "events", "tone_gap", "weekdays", "months", "year"),
+)
+EVIDENCE = (
+    *(f"best_{name}" for name in _PAIRWISE),
+    *(f"mean_{name}" for name in _PAIRWISE),
+    *(f"new_{part}" for part in _PARTS),
+    *("new_event", "new_main", "least_tone_gap", "length", "size", "has_meaning", "has_events"),
+)
+
+_LEAST_COSINE = 0.05
+_MOST_COMPARED = 24
+# What two reports of one day agree on by chance. Less speaks against a story.
+_NEUTRAL_DATES, _NEUTRAL_MEANING, _NEUTRAL_EVENTS = 0.4, 0.3, 0.4
 # A bare headline gets no more benefit of the doubt than the shortest articles that the weights have seen.
-_FEWEST_WORDS_FITTED = 30
-# A copy may be cut to half its length, and have one word in ten changed.
-_COPY_CONTAINMENT = 0.6
-_COPY_JACCARD = 0.3
-_COPY_WORD_COSINE = 0.6
+_FEWEST_WORDS_FITTED = 24
+_LEVELS = np.array([-1.51, -0.45, 0.45, 1.51], np.float32)
+_LEVELS_OF_BYTE = _LEVELS[np.arange(256)[:, None] >> np.array([6, 4, 2, 0]) & 3]
+_WEEKDAYS_AND_MONTHS = np.eye(2, dtype=np.float32).repeat([7, 12], axis=0)
 
 
-class Candidate(NamedTuple):
-    story: str
-    evidence: Evidence
-    staleness: float  # The mean time to its articles, as a share of the span that is compared.
+class Candidates(NamedTuple):
+    """The stories of an article's neighbours, with a row for each."""
 
-
-def best_story(
-    candidates: list[Candidate], weights: Evidence = WEIGHTS, threshold: float = THRESHOLD
-) -> str | None:
-    scores = {
-        c.story: np.dot(weights, c.evidence) - _STALENESS_PENALTY * c.staleness
-        for c in candidates
-        if c.evidence.plain >= _LEAST_PLAIN
-    }
-    best = max(scores, key=scores.__getitem__, default=None)
-    return best if best and scores[best] >= threshold else None
+    stories: list[str]
+    evidence: np.ndarray  # The columns are `EVIDENCE`.
+    minutes_apart: np.ndarray  # The mean over its articles.
 
 
 class Comparer:
-    """Compares sketches through one dense vector, which saves sorting their terms."""
+    """Lines up sketches' terms through one dense table, which saves sorting them."""
 
     def __init__(self) -> None:
-        self._dense = np.full(2**TERM_BITS, 0, np.float32)
-
-    def cosines(self, article: np.void, others: np.ndarray, terms: str, weights: str) -> np.ndarray:
-        self._dense[article[terms]] = article[weights]
-        shared = self._dense.take(others[terms])
-        self._dense[article[terms]] = 0
-        return np.einsum("ij,ij->i", shared, others[weights].astype(np.float32))
+        self._places = np.zeros(2**TERM_BITS, np.uint8)
 
     def word_cosines(self, article: np.void, others: np.ndarray) -> np.ndarray:
-        return self.cosines(article, others, "words", "word_weights")
+        return self._cosines(article["words"], others["words"])
 
-    def evidence(self, article: np.void, story: np.ndarray) -> Evidence:
-        terms, weights = story["words"].ravel(), story["word_weights"].ravel().astype(np.float32)
-        np.add.at(self._dense, terms, weights)
-        in_story, shares = self._dense[article["words"]], self._dense[terms] * weights
-        squared_length = shares.sum() or 1
-        self._dense[article["words"]] = 0
-        is_missing_name = (self._dense[terms] > 0) & (story["word_kinds"].ravel() == NAME)
-        self._dense[terms] = 0
+    def candidates(self, article: np.void, others: np.ndarray, word_cosines: np.ndarray) -> Candidates:
+        closest = np.argsort(-word_cosines, kind="stable")[:_MOST_COMPARED]
+        others = others.take(closest[word_cosines[closest] >= _LEAST_COSINE])
+        members: dict[bytes, list[int]] = {}
+        for number, story in enumerate(others["story"].tolist()):
+            members.setdefault(story, []).append(number)
+        if not members:
+            return Candidates([], np.zeros((0, len(EVIDENCE))), np.zeros(0))
+        others = others.take([number for numbers in members.values() for number in numbers])
+        sizes = np.array([len(numbers) for numbers in members.values()])
+        starts = sizes.cumsum() - sizes
 
-        own, kinds = article["word_weights"].astype(np.float32), article["word_kinds"]
-        products = own * in_story / squared_length**0.5
-        return Evidence(
-            words=products.sum(),
-            plain=products[kinds == PLAIN].sum() ** 0.5,
-            numbers=products[kinds == NUMBER].sum(),
-            pairs=self.cosines(article, story, "pairs", "pair_weights").max(),
-            entities=self.cosines(article, story, "entities", "entity_weights").mean(),
-            weekdays=_agreement(article["weekdays"], story["weekdays"]),
-            months=_agreement(article["months"], story["months"]),
-            year=_year_agreement(article["year"], story["year"]),
-            new_names=(own[(kinds == NAME) & (in_story == 0)] ** 2).sum(),
-            new_numbers=(own[(kinds == NUMBER) & (in_story == 0)] ** 2).sum(),
-            length=math.log1p(max(_FEWEST_WORDS_FITTED, int(np.count_nonzero(own)))),
-            missing_names=shares[is_missing_name].sum() / squared_length,
+        of_words, new_words = self._compare_words(article, others, starts)
+        of_entities, new_main = self._compare_entities(article, others, starts)
+        of_results, has = _compare_results(article, others)
+        pairwise = np.column_stack([*of_words, *of_entities, *of_results, *_compare_dates(article, others)])
+        known_events = np.bitwise_or.reduceat(others["events"], starts)
+        evidence = np.column_stack(
+            [
+                np.maximum.reduceat(pairwise, starts),
+                np.add.reduceat(pairwise, starts) / sizes[:, None],
+                new_words,
+                np.bitwise_count(article["events"] & ~known_events)
+                / max(1, int(article["events"]).bit_count())
+                * (known_events > 0),
+                new_main,
+                np.minimum.reduceat(of_results[-1], starts),
+                np.full(len(sizes), np.log(max(_FEWEST_WORDS_FITTED, np.count_nonzero(article["words"])))),
+                np.log(sizes),
+                *(np.maximum.reduceat(each, starts) for each in has),
+            ]
+        )
+        times = others["time"].astype(np.int64)
+        apart = abs(times - int(article["time"])) * ((times != UNDATED) & (article["time"] != UNDATED))
+        return Candidates(
+            [story.hex() for story in members], evidence, np.add.reduceat(apart, starts) / sizes
         )
 
+    def _compare_words(
+        self, article: np.void, others: np.ndarray, starts: np.ndarray
+    ) -> tuple[list[np.ndarray], np.ndarray]:
+        """Also gives the share of each part of its words that each story lacks."""
+        own, words = article["words"], others["words"]
+        places, theirs, marks = self._line_up(own, words), weights_of(words), marks_of(words)
+        weights, parts = weights_of(own), _PART_OF_MARK[marks_of(own)]
+        # Their weight for each of its words. Column 0 takes those that it lacks.
+        aligned = np.zeros((len(others), len(own) + 1), np.float32)
+        aligned[np.arange(len(others))[:, None], places] = theirs
+        aligned = aligned[:, 1:]
+        in_lead, is_shared = theirs * _IS_LEAD_MARK[marks], places > 0
+        own_lead = _padded(weights * _IS_LEAD_MARK[marks_of(own)])
+        columns = [
+            np.sqrt(aligned @ (parts * weights[:, None])),
+            np.sqrt(np.einsum("ij,ij->i", in_lead, own_lead[places])),
+            np.einsum("ij,ij->i", in_lead, in_lead * is_shared)
+            / (np.einsum("ij,ij->i", in_lead, in_lead) + 0.02),
+            np.einsum("ij,ij->i", theirs, theirs * (~is_shared & (marks >> 2 == NAME))),
+            np.sqrt(self._cosines(article["pairs"], others["pairs"])),
+        ]
+        masses = parts * (weights * weights)[:, None]
+        return columns, (np.add.reduceat(aligned, starts) == 0) @ masses / (masses.sum(axis=0) + 0.02)
 
-def find_original(article: np.void, others: np.ndarray, word_cosines: np.ndarray) -> int | None:
-    """Which of the others, if any, the article is a copy of."""
-    close = np.flatnonzero(word_cosines >= _COPY_WORD_COSINE)
-    jaccards = (others["minhashes"][close] == article["minhashes"]).mean(axis=1)
-    for jaccard, number in sorted(zip(jaccards, close, strict=True), key=lambda pair: -pair[0]):
-        other = others[number]
-        sizes = int(article["n_shingles"]), int(other["n_shingles"])
-        containment = jaccard / (1 + jaccard) * sum(sizes) / min(sizes)
-        if jaccard >= _COPY_JACCARD and containment >= _COPY_CONTAINMENT and _same_subject(article, other):
-            return int(number)
-    return None
+    def _compare_entities(
+        self, article: np.void, others: np.ndarray, starts: np.ndarray
+    ) -> tuple[list[np.ndarray], np.ndarray]:
+        """Also says whether it has a main entity that each story lacks."""
+        own, theirs = article["entities"], others["entities"]
+        same = (terms_of(own)[:, None] == terms_of(theirs)[:, None]) & (own > 0)[:, None]
+        cosines = np.einsum("nij,i,nj->n", same, weights_of(own), weights_of(theirs))
+        is_known = np.logical_or.reduceat(same.any(axis=2), starts)
+        return [cosines, same[:, 0, 0]], (~is_known & (kinds_of(own) > 0)).any(axis=1)
+
+    def _cosines(self, own: np.ndarray, theirs: np.ndarray) -> np.ndarray:
+        return np.einsum("ij,ij->i", _padded(weights_of(own))[self._line_up(own, theirs)], weights_of(theirs))
+
+    def _line_up(self, own: np.ndarray, theirs: np.ndarray) -> np.ndarray:
+        """The place of each of their terms among its own, from 1 on, or 0."""
+        terms = terms_of(own)
+        self._places[terms] = np.arange(1, len(own) + 1)
+        self._places[0] = 0
+        places = self._places.take(terms_of(theirs))
+        self._places[terms] = 0
+        return places
 
 
-def _same_subject(first: np.void, second: np.void) -> bool:
-    """Reports written from one template share their wording, but not their leading entities."""
-    ours, theirs = (each["entities"][each["entities"] > 0].tolist() for each in (first, second))
-    return not (ours and theirs) or ours[0] in theirs or theirs[0] in ours
+def _padded(weights: np.ndarray) -> np.ndarray:
+    return np.concatenate([np.zeros(1, np.float32), weights])
 
 
-def _agreement(own: np.ndarray, story: np.ndarray) -> float:
-    dated = story[story.any(axis=1)].astype(np.float32)
-    return float((dated @ own).mean()) - _NEUTRAL_AGREEMENT if own.any() and len(dated) else 0
+def _compare_results(article: np.void, others: np.ndarray) -> tuple[list[np.ndarray], list[np.ndarray]]:
+    """Meaning, events and the gap in tone, each 0 unless both have it. Also says whether they do."""
+    has_meaning = others["meaning"].any(axis=1) & article["meaning"].any()
+    own = _LEVELS_OF_BYTE.take(article["meaning"], axis=0).ravel()
+    theirs = _LEVELS_OF_BYTE.take(others["meaning"], axis=0).reshape(len(others), -1)
+    meaning = theirs @ own / (own @ own)
+    events, own_events = others["events"], article["events"]
+    overlap = np.bitwise_count(events & own_events) / np.maximum(1, np.bitwise_count(events | own_events))
+    has_tone = (others["tone"] != NO_TONE) & (article["tone"] != NO_TONE)
+    columns = [
+        (meaning - _NEUTRAL_MEANING) * has_meaning,
+        (overlap - _NEUTRAL_EVENTS) * ((events > 0) & (own_events > 0)),
+        abs(others["tone"] / 100 - article["tone"] / 100) * has_tone,
+    ]
+    return columns, [has_meaning, has_tone]
 
 
-def _year_agreement(own: int, story: np.ndarray) -> float:
-    dated = story[story > 0]
-    return float((dated == own).mean()) - _NEUTRAL_AGREEMENT if own and len(dated) else 0
+def _compare_dates(article: np.void, others: np.ndarray) -> list[np.ndarray]:
+    """Above 0 for the same weekdays, months or year, below for others, and 0 if either side names none."""
+    own, theirs = article["dates"] / np.float32(255), others["dates"] / np.float32(255)
+    both = (theirs @ _WEEKDAYS_AND_MONTHS > 0) & (own @ _WEEKDAYS_AND_MONTHS > 0)
+    years = others["year"]
+    return [
+        ((theirs * own) @ _WEEKDAYS_AND_MONTHS - _NEUTRAL_DATES) * both,
+        ((years == article["year"]) - _NEUTRAL_DATES) * ((years > 0) & (article["year"] > 0)),
+    ]

@@ -4,17 +4,27 @@ import math
 import re
 import struct
 import zlib
+from base64 import b64decode
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import filterfalse
 
 import numpy as np
-from wordfreq import get_frequency_dict
 
-from schemas.ranked import RankedArticle
-from streamer.stores.words import split_as_written, split_words
-
-TERM_BITS = 20
-NAME, NUMBER, PLAIN = range(3)
+from schemas.ranked import EVENT_TYPES, Entity, RankedArticle
+from streamer.indexing.stories.layout import (
+    CAST,
+    NAME,
+    NO_TONE,
+    NUMBER,
+    PLAIN,
+    SKETCH,
+    TERM_BITS,
+    key_bytes,
+    pack,
+)
+from streamer.indexing.stories.vocabulary import as_figure, rarity, read_words, stem
+from streamer.stores.words import split_as_written
 
 _WEEKDAYS = {
     f"{day}day": n for n, day in enumerate(("mon", "tues", "wednes", "thurs", "fri", "satur", "sun"))
@@ -25,39 +35,19 @@ _MONTH_NAMES = (
 )
 _MONTHS = {name: n for n, names in enumerate(_MONTH_NAMES) for name in names.split()}
 _YEAR = re.compile(r"(?:19|20)[0-9]{2}")
-_N_MINHASHES = 96
-
-# The stores keep these bytes, so a change here is a change of their formats. A term is a word's hash, or 0
-# for padding. Terms come heaviest first, and each list of weights has length 1.
-SKETCH = np.dtype(
-    [
-        ("story", "S24"),
-        ("time", "<f8"),
-        ("words", "<u4", 80),
-        ("word_weights", "<f2", 80),
-        ("word_kinds", "u1", 80),
-        ("pairs", "<u4", 48),
-        ("pair_weights", "<f2", 48),
-        ("entities", "<u4", 12),
-        ("entity_weights", "<f2", 12),
-        ("weekdays", "<f2", len(_WEEKDAYS)),
-        ("months", "<f2", len(_MONTH_NAMES)),
-        ("year", "<u2"),  # The latest that it names, or 0.
-        ("n_shingles", "<u2"),
-        ("minhashes", "<u2", _N_MINHASHES),
-    ]
-)
+_EVENT_BITS = {event: 1 << n for n, event in enumerate(EVENT_TYPES)}
 
 # News tells its event first, and the bound keeps the cost of an article even.
 _CHARACTERS_READ = 6000
 _LEAD_EMPHASIS, _LEAD_WORDS = 4, 50
-_KIND_EMPHASIS = np.array([1.8, 2.1, 1.0])  # By kind.
-# On the Zipf scale, log10 of occurrences in a billion words: "after" is 6.1, "merger" 4.0, "dockers" 2.7.
-_COMMONEST, _RAREST, _DIGIT, _NUMBER = 6.2, 3.2, 5.5, 3.8
-_ENDING = re.compile(r"(?<=.{4})(?:ing|ed|es|s|e)$")
-# A magnitude of 6.1 or a toll of 1,200 is one word.
-_MARK_IN_NUMBER = re.compile(r"[.,](?<=\d.)(?=\d)")
-_MIXERS = np.array([zlib.crc32(b"mixer %d" % n) | 1 for n in range(_N_MINHASHES)], np.uint32)
+_EMPHASES = 1 + _LEAD_EMPHASIS * np.exp(-np.arange(4 * _CHARACTERS_READ) / _LEAD_WORDS)
+_KIND_EMPHASIS = np.array([1.8, 2.1, 1.0, 1.2])  # By kind.
+# The words after the title at which the lead and the opening end.
+_ZONE_ENDS = np.array([0, 35, 70])
+# A wire's place, date and agency, and what follows a name: its legal form, its ticker, a description.
+_DATELINE = re.compile(r"[^\n.]{0,50}(?:\.[^\n.]{0,30})?\([\w ]{2,30}\) ?[-–—]+ ")
+_APPOSITION = re.compile(r"(?: \([^)]{1,20}\))?(?:, ((?:the|an?|which|[A-Z]\w+['’]s) [^,.]{3,80}),)?")
+_MIXERS = np.array([zlib.crc32(b"mixer %d" % n) | 1 for n in range(SKETCH["minhashes"].shape[0])], np.uint32)
 # `term` is that of the word's stem. For any other word, `weekday` and `month` are -1 and `year` is 0.
 _WORD = np.dtype(
     [
@@ -68,96 +58,120 @@ _WORD = np.dtype(
 
 
 def sketch(article: RankedArticle) -> np.void:
-    """Its story and time are left for the caller to fill in."""
-    words = _read(f"{article.title}\n{article.text[:_CHARACTERS_READ]}"[:_CHARACTERS_READ])
+    """Its story and times are left for the caller to fill in."""
+    title = read_words(article.title[:_CHARACTERS_READ])
+    dateline = _DATELINE.match(article.text)
+    start = dateline.end() if dateline else 0
+    body = article.text[start : max(start, _CHARACTERS_READ - len(article.title))]
+    spelled = title + read_words(body)
+    words = np.frombuffer(b"".join(map(_look_up, spelled)), _WORD)
     named = [e for e in article.entities if any(mention.kind == "name" for mention in e.mentions)]
+    main = [entity for entity in named if entity.main] or named[:1]
+
+    kind_of = dict.fromkeys(read_words(" ".join(_name_words(article, body))), NAME)
+    kind_of |= dict.fromkeys(read_words(" ".join(_cast(article, main[0]))) if main else (), CAST)
+    given = np.fromiter([kind_of.get(word, PLAIN) for word in spelled], np.uint8, len(spelled))
+    kinds = np.where(words["kind"] == PLAIN, given, words["kind"])
+
     result = np.zeros(1, SKETCH)[0]
-    emphases = 1 + _LEAD_EMPHASIS * np.exp(-np.arange(len(words)) / _LEAD_WORDS)
-    is_name = np.equal.outer(_read(" ".join(_name_words(article)))["hash"], words["hash"]).any(axis=0)
-    _describe_words(result, words, emphases, is_name)
-    _describe_dates(result, words, emphases, is_name)
+    result["article"] = key_bytes(article.id)
+    _describe_words(result, words, kinds, len(title))
+    _describe_dates(result, words, kinds)
     _describe_wording(result, words["hash"])
-    terms, saliences = [_term(entity.id) for entity in named], [entity.salience for entity in named]
-    _keep_heaviest(np.array(terms), np.array(saliences), result["entities"], result["entity_weights"])
+    _describe_entities(result, named, main)
+    meaning = b64decode(article.meaning or "")
+    if len(meaning) == len(result["meaning"]):
+        result["meaning"] = np.frombuffer(meaning, np.uint8)
     return result
 
 
-def _name_words(article: RankedArticle) -> set[str]:
+def _name_words(article: RankedArticle, body: str) -> set[str]:
     """Capitals tell stories apart better than the model's names do: they also mark months, films and laws.
     A title may have them on every word, so there the model decides."""
-    written = set(split_as_written(article.text[:_CHARACTERS_READ]))
-    mentions = (mention for entity in article.entities for mention in entity.mentions)
-    in_title = {mention.text for mention in mentions if mention.field == "title" and mention.kind == "name"}
+    written = set(split_as_written(body))
+    firsts = (entity.mentions[0] for entity in article.entities)
+    in_title = {mention.text for mention in firsts if mention.field == "title" and mention.kind == "name"}
     return in_title | {word for word in filterfalse(str.islower, written) if word.lower() not in written}
 
 
-def _describe_words(result: np.void, words: np.ndarray, emphases: np.ndarray, is_name: np.ndarray) -> None:
-    """TF-IDF of words and of neighbouring pairs. Rarity is that in English at large, not in the stream, so
-    that it holds from the first article on and a big story doesn't wear out its own key words."""
-    kinds = np.where(is_name & (words["kind"] == PLAIN), NAME, words["kind"])
+def _cast(article: RankedArticle, subject: Entity) -> Iterator[str]:
+    """What is said of the subject in any article about it."""
+    for mention in subject.mentions:
+        if mention.start >= _CHARACTERS_READ:
+            break
+        yield mention.text
+        if mention.kind == "name" and (
+            after := _APPOSITION.match(getattr(article, mention.field), mention.end)
+        ):
+            yield after[0]
+    bosses = {link.head for link in article.relations if link.tail == subject.rank and link.type == "leads"}
+    yield from (entity.name for entity in article.entities if entity.rank in bosses)
+
+
+def _describe_words(result: np.void, words: np.ndarray, kinds: np.ndarray, n_title_words: int) -> None:
+    """TF-IDF of words and of neighbouring pairs."""
     rarities, terms = words["rarity"] * _KIND_EMPHASIS[kinds], words["term"]
-    kept = _keep_most_telling(terms, emphases, rarities, result["words"], result["word_weights"])
-    result["word_kinds"][: len(kept)] = kinds[kept]
+    firsts, weights = _most_telling(terms, rarities, len(result["words"]))
+    zones = np.searchsorted(_ZONE_ENDS + n_title_words, firsts, "right")
+    result["words"][: len(firsts)] = pack(terms[firsts], weights, kinds[firsts] * 4 + zones)
 
     pairs = (terms[:-1] * 31 + terms[1:]) % (2**TERM_BITS - 1) + 1
+    rarities[kinds == CAST] = 0
     pair_rarities = (rarities[:-1] + rarities[1:]) * (rarities[:-1] * rarities[1:] > 0)
-    _keep_most_telling(pairs, emphases[1:], pair_rarities, result["pairs"], result["pair_weights"])
+    firsts, weights = _most_telling(pairs, pair_rarities, len(result["pairs"]))
+    result["pairs"][: len(firsts)] = pack(pairs[firsts], weights)
 
 
-def _describe_dates(result: np.void, words: np.ndarray, emphases: np.ndarray, is_name: np.ndarray) -> None:
+def _most_telling(terms: np.ndarray, rarities: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
+    """The position of each term's first occurrence, and the weight of them all."""
+    places = np.flatnonzero(rarities)
+    if not len(places):
+        return places, rarities[places]
+    ordered = np.sort(terms[places].astype(np.int64) << 32 | places)
+    places, distinct = ordered & 0xFFFFFFFF, ordered >> 32
+    starts = np.flatnonzero(np.concatenate([[True], distinct[1:] != distinct[:-1]]))
+    firsts = places[starts]
+    weights = np.sqrt(np.add.reduceat(_EMPHASES.take(places, mode="clip"), starts)) * rarities[firsts]
+    heaviest = np.argsort(-weights, kind="stable")[:most]
+    return firsts[heaviest], weights[heaviest]
+
+
+def _describe_dates(result: np.void, words: np.ndarray, kinds: np.ndarray) -> None:
+    emphases, dates = _EMPHASES.take(np.arange(len(words)), mode="clip"), result["dates"]
     # Without its capital, "may" or "march" is no month.
-    for field, numbers in (("weekdays", words["weekday"]), ("months", np.where(is_name, words["month"], -1))):
-        weights = np.bincount(numbers + 1, emphases, minlength=len(result[field]) + 1)[1:]
-        result[field] = weights / (math.hypot(*weights) or 1)
+    months = np.where(kinds == NAME, words["month"], -1)
+    for part, numbers in ((dates[: len(_WEEKDAYS)], words["weekday"]), (dates[len(_WEEKDAYS) :], months)):
+        weights = np.bincount(numbers + 1, emphases, minlength=len(part) + 1)[1:]
+        part[:] = weights * (255 / (math.hypot(*weights.tolist()) or 1))
     result["year"] = words["year"].max(initial=0)
 
 
 def _describe_wording(result: np.void, hashes: np.ndarray) -> None:
     """MinHash of the runs of three words."""
     padded = np.concatenate([_MIXERS[:1], hashes, _MIXERS[:1]])
-    shingles = np.unique(padded[:-2] * _MIXERS[0] + padded[1:-1] * _MIXERS[1] + padded[2:])
+    shingles = padded[:-2] * _MIXERS[0] + padded[1:-1] * _MIXERS[1] + padded[2:]
     if len(shingles):
-        result["n_shingles"] = len(shingles)
-        result["minhashes"] = shingles[np.multiply.outer(_MIXERS, shingles).argmin(axis=1)] >> 16
+        shingles.sort()
+        result["n_shingles"] = 1 + np.count_nonzero(shingles[1:] != shingles[:-1])
+        result["minhashes"] = shingles[np.multiply.outer(_MIXERS, shingles).argmin(axis=1)] >> 16 & 0xFF
 
 
-def _keep_most_telling(
-    terms: np.ndarray,
-    emphases: np.ndarray,
-    rarities: np.ndarray,
-    kept_terms: np.ndarray,
-    kept_weights: np.ndarray,
-) -> np.ndarray:
-    """Sums up each term's occurrences, and gives the position of each kept term's first."""
-    distinct, firsts, groups = np.unique(terms, return_index=True, return_inverse=True)
-    weights = np.bincount(groups, emphases) ** 0.5 * rarities[firsts]
-    return firsts[_keep_heaviest(distinct, weights, kept_terms, kept_weights)]
-
-
-def _keep_heaviest(
-    terms: np.ndarray, weights: np.ndarray, kept_terms: np.ndarray, kept_weights: np.ndarray
-) -> np.ndarray:
-    order = np.argsort(-weights, kind="stable")[: min(len(kept_terms), np.count_nonzero(weights))]
-    kept_terms[: len(order)] = terms[order]
-    kept_weights[: len(order)] = weights[order] / np.linalg.norm(weights[order])
-    return order
-
-
-def _read(text: str) -> np.ndarray:
-    return np.frombuffer(b"".join(map(_look_up, split_words(_MARK_IN_NUMBER.sub("", text)))), _WORD)
+def _describe_entities(result: np.void, named: list[Entity], main: list[Entity]) -> None:
+    kept = named[: len(result["entities"])]
+    terms, marks = np.array([(_term(e.id), 4 * e.main) for e in kept], np.int64).reshape(-1, 2).T
+    result["entities"][: len(kept)] = pack(terms, np.array([entity.salience for entity in kept]), marks)
+    result["events"] = sum({_EVENT_BITS.get(event, 0) for entity in main for event in entity.events})
+    result["tone"] = NO_TONE if not main or main[0].tone is None else round(100 * main[0].tone)
 
 
 @lru_cache(maxsize=30_000)
 def _look_up(word: str) -> bytes:
     """A record of `_WORD`."""
-    if word[0].isdigit():
-        kind, zipf = NUMBER, _NUMBER if len(word) > 1 else _DIGIT
-    else:
-        kind, zipf = PLAIN, 9 + math.log10(get_frequency_dict("en", "small").get(word, 1e-9))
-    rarity = 0 if word in _WEEKDAYS else max(0, _COMMONEST - max(zipf, _RAREST))
-    term = _term(_ENDING.sub("", word))
+    figure = as_figure(word)
+    weight = 0 if word in _WEEKDAYS else rarity(figure or word)
+    term, kind = (_term(figure), NUMBER) if figure else (_term(stem(word)), PLAIN)
     date = _WEEKDAYS.get(word, -1), _MONTHS.get(word, -1), int(word) if _YEAR.fullmatch(word) else 0
-    return struct.pack("<IIfBbbH", zlib.crc32(word.encode()), term, rarity, kind, *date)
+    return struct.pack("<IIfBbbH", zlib.crc32(word.encode()), term, weight, kind, *date)
 
 
 def _term(text: str) -> int:

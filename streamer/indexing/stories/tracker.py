@@ -1,102 +1,150 @@
-"""Decides each article's story."""
+"""Decides each article's story, and how new it is to it."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from datetime import datetime, timedelta
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from itertools import islice
 
 import numpy as np
 
-from schemas.ranked import RankedArticle
+from schemas.ranked import Passage, RankedArticle
 from schemas.stored import StoredArticle
-from streamer.indexing.stories.likeness import Candidate, Comparer, best_story, find_original
-from streamer.indexing.stories.sketch import SKETCH, sketch
+from streamer.indexing.stories.copies import added_fact, likely_originals
+from streamer.indexing.stories.judge import Verdict, shipped_judge
+from streamer.indexing.stories.layout import SKETCH, believable_minutes, key_bytes, read_sketches, to_minutes
+from streamer.indexing.stories.likeness import Candidates, Comparer
+from streamer.indexing.stories.sketch import sketch
 from streamer.indexing.stories.window import Window
 from streamer.stores.keys import key_of
 
-_STORIES_WEIGHED = 4
+_READ_AT_ONCE = 5000
+# Below this, a revision is of other news.
 _LEAST_COSINE = 0.15
+_NOVELTY_OF_A_FACT = 0.9
+
+
+@dataclass(frozen=True)
+class Arrival:
+    article: RankedArticle
+    received: datetime  # That of its first version.
+    before: StoredArticle | None = None  # An earlier version.
+    is_revision: bool = False  # And not a replay of what the window may have seen.
 
 
 @dataclass(frozen=True)
 class Placement:
     story: str
+    novelty: float | None
+    new_fact: Passage | None = None
     duplicate_of: str | None = None
     sketch: bytes = b""  # For `Tracker` to start from again. A copy needs none.
 
 
 class Tracker:
-    """Compares an article with the latest `capacity` others that lie within `span` of its time.
+    """Compares an article with the others that lie within `span` of its time, as far as `capacity` allows.
 
     Args:
-        remembered: Ids and `Placement.sketch` of earlier articles, oldest first.
-        choose: Picks an article's story, or none. Fitting the weights needs a choice of its own.
+        remembered: Ids and `Placement.sketch` of earlier articles, newest first.
+        fetch: Gives stored articles by the keys of their ids. Only a copy needs its original's id and text.
+        judge: Fitting the weights needs one of its own.
     """
 
     def __init__(
         self,
         remembered: Iterable[tuple[str, bytes]],
+        fetch: Callable[[Collection[str]], Iterable[RankedArticle]],
         *,
         capacity: int,
         span: timedelta,
-        choose: Callable[[list[Candidate]], str | None] = best_story,
+        judge: Callable[[Candidates, float], Verdict | None] | None = None,
     ) -> None:
-        self._choose = choose
-        self._window = Window(capacity)
-        self._span = span.total_seconds()
+        self._fetch = fetch
+        self._judge = judge or shipped_judge()
+        self._span = span / timedelta(minutes=1)
         self._comparer = Comparer()
-        for article_id, saved in remembered:
-            if saved:
-                self._window.add(article_id, np.frombuffer(saved, SKETCH)[0])
+        self.window = Window(capacity, self._span, _in_parts(remembered))
 
-    def place(self, article: RankedArticle, time: datetime, before: StoredArticle | None) -> Placement:
-        """`before` is an earlier version. Placing the same article again gives the same answer."""
-        own = sketch(article)
-        own["time"] = time.timestamp()
-        if before and (before.title, before.text) == (article.title, article.text):
-            return self._keep(article.id, own, Placement(before.story, before.duplicate_of))
-        story = self._continued_story(article.id, own, before)
-        if story and not (before and before.duplicate_of):
-            return self._keep(article.id, own, Placement(story))
-
-        self._window.remove(article.id)
-        slots = self._window.near(own, span=self._span)
-        neighbours = self._window.sketches.take(slots)
-        cosines = self._comparer.word_cosines(own, neighbours)
-        original = find_original(own, neighbours, cosines)
-        if original is not None:
-            slot = slots[original]
-            return Placement(self._window.sketches["story"][slot].decode(), self._window.ids[slot])
-        story = story or self._choose(list(self._candidates(own, slots, cosines)))
-        new_story = key_of(article.id, before.story) if before else key_of(article.id)
-        return self._keep(article.id, own, Placement(story or new_story))
+    def place(self, arrivals: Sequence[Arrival]) -> Iterator[Placement]:
+        """One for each. Placing the same articles again gives the same answers."""
+        sketches = [_timed_sketch(arrival) for arrival in arrivals]
+        # After a failed write or a crash, the window may have later articles of this batch.
+        for arrival, own in zip(arrivals, sketches, strict=True):
+            if not arrival.is_revision:
+                self.window.hide(own["article"].tobytes())
+        texts: dict[str, RankedArticle | None] = {}
+        likely = (likely_originals(own, self.window.near(own, by_wording=True)) for own in sketches)
+        self._read({key.hex() for found in likely for key in found["article"].tolist()}, texts)
+        for arrival, own in zip(arrivals, sketches, strict=True):
+            texts[own["article"].tobytes().hex()] = arrival.article
+            yield self._keep(own, self._place(arrival, own, texts))
 
     def forget(self, article_id: str) -> None:
-        self._window.remove(article_id)
+        self.window.hide(key_bytes(article_id))
 
-    def _keep(self, article_id: str, own: np.void, placement: Placement) -> Placement:
-        if placement.duplicate_of:
-            return placement
-        own["story"] = placement.story.encode()
-        self._window.add(article_id, own)
-        return Placement(placement.story, sketch=own.tobytes())
+    def _place(self, arrival: Arrival, own: np.void, texts: dict[str, RankedArticle | None]) -> Placement:
+        article, before = arrival.article, arrival.before
+        if before and (before.title, before.text) == (article.title, article.text):
+            return Placement(before.story, before.novelty, before.new_fact, before.duplicate_of)
+        is_continued = before is not None and self._is_same_news(own, before)
+        if before and is_continued and not before.duplicate_of:
+            return _revised(article, before)
 
-    def _continued_story(self, article_id: str, own: np.void, before: StoredArticle | None) -> str | None:
+        neighbours = self.window.near(own)
+        cosines = self._comparer.word_cosines(own, neighbours)
+        if repeated := self._as_repeat(article, likely_originals(own, neighbours, cosines), texts):
+            return repeated
+        if before and is_continued:
+            return _revised(article, before)
+        if verdict := self._judge(self._comparer.candidates(own, neighbours, cosines), self._span):
+            return Placement(*verdict)
+        return Placement(key_of(article.id, before.story) if before else key_of(article.id), 1)
+
+    def _as_repeat(
+        self, article: RankedArticle, likely: np.ndarray, texts: dict[str, RankedArticle | None]
+    ) -> Placement | None:
+        """As a copy or an update, if the store still has what it repeats."""
+        keys = [key.hex() for key in likely["article"].tolist()]
+        self._read(set(keys), texts)
+        originals = [(each, text) for each, key in zip(likely, keys, strict=True) if (text := texts[key])]
+        if not originals:
+            return None
+        story = originals[0][0]["story"].tobytes().hex()
+        if fact := added_fact(article, [text for _, text in originals]):
+            return Placement(story, _NOVELTY_OF_A_FACT, fact)
+        return Placement(story, 0, duplicate_of=originals[0][1].id)
+
+    def _read(self, keys: set[str], texts: dict[str, RankedArticle | None]) -> None:
+        if missing := keys - texts.keys():
+            texts |= dict.fromkeys(missing) | {key_of(each.id): each for each in self._fetch(missing)}
+
+    def _is_same_news(self, own: np.void, before: StoredArticle) -> bool:
         """A revision stays in its story, unless its address now holds other news."""
-        if before is None:
-            return self._window.story_of(article_id)  # It is there if its write failed.
-        (cosine,) = self._comparer.word_cosines(own, np.array([sketch(before)], SKETCH))
-        return before.story if cosine >= _LEAST_COSINE else None
+        return self._comparer.word_cosines(own, np.array([sketch(before)], SKETCH))[0] >= _LEAST_COSINE
 
-    def _candidates(self, own: np.void, slots: np.ndarray, cosines: np.ndarray) -> Iterator[Candidate]:
-        """The stories of the closest articles."""
-        sketches = self._window.sketches
-        seen: set[bytes] = set()
-        for number in np.argsort(-cosines, kind="stable"):
-            if cosines[number] < _LEAST_COSINE or len(seen) == _STORIES_WEIGHED:
-                return
-            story = sketches["story"][slots[number]]
-            if story not in seen:
-                seen.add(story)
-                members = sketches.take(self._window.members(story, slots[number]))
-                staleness = abs(members["time"] - own["time"]).mean() / self._span
-                yield Candidate(story.decode(), self._comparer.evidence(own, members), staleness)
+    def _keep(self, own: np.void, placement: Placement) -> Placement:
+        if placement.duplicate_of:
+            self.window.hide(own["article"].tobytes())
+            return placement
+        own["story"] = bytes.fromhex(placement.story)
+        self.window.add(own)
+        return replace(placement, sketch=own.tobytes())
+
+
+def _revised(article: RankedArticle, before: StoredArticle) -> Placement:
+    fact = added_fact(article, [before])
+    # Release 0.1.0 stored none, but a story has the key of its first article.
+    novelty = float(before.story == key_of(before.id)) if before.novelty is None else before.novelty
+    return Placement(before.story, max(novelty, _NOVELTY_OF_A_FACT) if fact else novelty, fact)
+
+
+def _timed_sketch(arrival: Arrival) -> np.void:
+    own, received = sketch(arrival.article), min(arrival.received, datetime.now(UTC))
+    own["time"] = believable_minutes(arrival.article.published or received, received)
+    own["arrival"] = to_minutes(received)
+    return own
+
+
+def _in_parts(remembered: Iterable[tuple[str, bytes]]) -> Iterator[np.ndarray]:
+    saved = (each for each in remembered if each[1])
+    while part := list(islice(saved, _READ_AT_ONCE)):
+        yield read_sketches(part)

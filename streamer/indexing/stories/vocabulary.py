@@ -13,10 +13,23 @@ _LEAST_TELLING = 0.4
 _ENDING = re.compile(r"(?<=.{4})(?:ing|ed|es|s|e)$")
 # A magnitude of 6.1 or a toll of 1,200 is one word.
 _MARK_IN_NUMBER = re.compile(r"[.,](?<=\d.)(?=\d)")
+_AMOUNT = re.compile(r"(\d+)(?:m|mn|mln|bn|bln|k|p|c|km|pc)?")
+# "One" and "two" are seldom figures.
+_UNITS = "three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_FIGURES = {word: str(number) for number, word in enumerate(f"{_UNITS} eighteen nineteen".split(), 3)}
+_FIGURES |= {word: f"{number}0" for number, word in enumerate(_TENS.split(), 2)}
 
 
 def read_words(text: str) -> list[str]:
     return split_words(_MARK_IN_NUMBER.sub("", text))
+
+
+def as_figure(word: str) -> str | None:
+    """Its digits if it is a number, so that "420m" is the 420 of "420 million", and "eleven" is 11."""
+    if not word[0].isdigit():
+        return _FIGURES.get(word)
+    return amount[1] if (amount := _AMOUNT.fullmatch(word)) else word
 
 
 def stem(word: str) -> str:

@@ -1,85 +1,182 @@
-"""The latest articles' sketches, in a fixed amount of memory."""
+"""The latest articles' sketches, and the tables that find those like a new one."""
 
-import zlib
+from collections.abc import Iterable
+from itertools import combinations, product
 
 import numpy as np
 
-from streamer.indexing.stories.sketch import SKETCH, TERM_BITS
+from streamer.indexing.stories.layout import SKETCH, UNDATED, terms_of
 
-_WORD_KEYS, _ENTITY_KEYS, _MINHASH_KEYS = 14, 3, 7
-_ARTICLES_A_KEY = 8
-_ARTICLES_A_STORY = 24
-_EMPTY = -1
+# So many are kept however old they are, which lets an archive be loaded in any order and at any pace.
+_ALWAYS_KEPT = 50_000
+_FIRST_ROOM = 2**14
+_BUCKETS_AN_ARTICLE, _SLOTS_A_BUCKET = 4, 8
+_NEIGHBOURS = 40
+_AT_ONCE = 20_000
+
+# A key is made of two of these columns. An article of a hot topic is soon pushed out of a single word's
+# bucket, but not out of that for a pair of words, or for an entity with a word.
+_N_WORDS, _N_ENTITIES, _N_RUNS = 24, 4, 4
+_WORDS = range(_N_WORDS)
+_ENTITIES = range(_N_WORDS, _N_WORDS + _N_ENTITIES)
+_RUNS = range(_ENTITIES.stop, _ENTITIES.stop + _N_RUNS)
+
+
+def _key_columns(*, words: int, entities: int, paired: int, anchors: int, anchored: int) -> np.ndarray:
+    singles = [(column, column) for column in (*_WORDS[:words], *_ENTITIES[:entities])]
+    with_entity = product(_ENTITIES[:anchors], (*_WORDS[:anchored], *_RUNS))
+    return np.array([*singles, *combinations(_WORDS[:paired], 2), *with_entity]).T
+
+
+_FILED_UNDER = _key_columns(words=8, entities=2, paired=4, anchors=1, anchored=7)
+_SOUGHT_UNDER = _key_columns(words=20, entities=4, paired=8, anchors=2, anchored=24)
+_WORDING = _key_columns(words=0, entities=0, paired=3, anchors=1, anchored=0)
+_RUN_TAGS = np.arange(1, _N_RUNS + 1, dtype=np.uint32) << 24
 
 
 class Window:
-    """A ring, in which each new article takes the slot of the oldest. No look-up reads more than a fixed
-    number of slots, however many are full."""
+    """Holds all that arrived within `span` minutes, as far as `capacity` allows. It takes memory as it
+    fills, and no look-up reads more than a fixed number of slots.
 
-    def __init__(self, capacity: int) -> None:
-        self.sketches = np.empty(capacity, SKETCH)
-        self.sketches.view(np.uint8).fill(0)  # Claims the memory now, not as the ring fills.
-        self.ids: list[str | None] = [None] * capacity
-        self._slots: dict[str, int] = {}
-        self._next = 0
-        self._by_key = _Postings(8 * capacity + 1, _ARTICLES_A_KEY)
-        self._by_story = _Postings(2 * capacity + 1, _ARTICLES_A_STORY)
+    Args:
+        remembered: Arrays of sketches, newest first. Only as many are taken as are needed.
+    """
 
-    def add(self, article_id: str, sketch: np.void) -> None:
-        slot = self._slots.get(article_id)
+    def __init__(self, capacity: int, span: float, remembered: Iterable[np.ndarray] = ()) -> None:
+        self._sketches = np.zeros(capacity, SKETCH)
+        self._is_shown = np.zeros(capacity, bool)
+        # A ring of the slots in use, oldest first.
+        self._queue = np.zeros(capacity, np.int32)
+        self._capacity, self._span = capacity, span
+        self._first = self._size = self._now = 0
+        for part in remembered:
+            self._now = max(self._now, int(part["arrival"].max()))
+            if self._size >= _ALWAYS_KEPT and self._now - part["arrival"].max() > span:
+                break
+            self._sketches[self._size : self._size + len(part)] = part
+            self._size += len(part)
+        self._is_shown[: self._size] = True
+        self._queue[: self._size] = np.arange(self._size)[::-1]
+        self._file_all()
+
+    @property
+    def minutes_held(self) -> int:
+        return self._now - int(self._sketches["arrival"][self._queue[self._first]]) if self._size else 0
+
+    @property
+    def is_short(self) -> bool:
+        """Whether it has to forget articles before their time."""
+        return self._size == self._capacity and self.minutes_held < self._span
+
+    def add(self, sketch: np.void) -> None:
+        """It takes the place of the same article's earlier one."""
+        self._now = max(self._now, int(sketch["arrival"]))
+        slot = self._slot_of(sketch["article"].tobytes())
+        is_filed = slot is not None and np.array_equal(self._sketches["words"][slot], sketch["words"])
         if slot is None:
-            slot, self._next = self._next, (self._next + 1) % len(self.ids)
-            if (oldest := self.ids[slot]) is not None:
-                self.remove(oldest)
-            self.ids[slot], self._slots[article_id] = article_id, slot
-        elif self.sketches[slot] == sketch:
-            return
-        self.sketches[slot] = sketch
-        self._by_key.add(_keys(sketch), slot)
-        self._by_story.add(_story_key(sketch["story"]), slot)
+            slot = self._take_slot()
+            self._by_article.add(_article_keys(sketch["article"].tobytes()), slot)
+        self._sketches[slot], self._is_shown[slot] = sketch, True
+        if self._size > self._room:
+            self._file_all()
+        elif not is_filed:
+            keys = _keys(sketch, _FILED_UNDER)
+            self._by_key.add(keys[keys > 0], slot)
 
-    def remove(self, article_id: str) -> None:
-        if (slot := self._slots.pop(article_id, None)) is not None:
-            self.ids[slot] = None
-            self.sketches["story"][slot] = b""
+    def hide(self, article: bytes) -> None:
+        """Until it is added again."""
+        if (slot := self._slot_of(article)) is not None:
+            self._is_shown[slot] = False
 
-    def story_of(self, article_id: str) -> str | None:
-        slot = self._slots.get(article_id)
-        return None if slot is None else self.sketches["story"][slot].decode()
+    def near(self, sketch: np.void, *, by_wording: bool = False) -> np.ndarray:
+        """The other articles within the span that share most keys with it. A date that can't be true is
+        near to any that is still held."""
+        keys = _keys(sketch, _WORDING if by_wording else _SOUGHT_UNDER)
+        slots = self._by_key.find(keys[keys > 0])
+        slots = slots[self._is_shown[slots]]
+        if sketch["time"] != UNDATED:
+            times = self._sketches["time"][slots].astype(np.int64)
+            slots = slots[(abs(times - int(sketch["time"])) <= self._span) | (times == UNDATED)]
+        slots, shared = np.unique(slots, return_counts=True)
+        if len(slots) > _NEIGHBOURS:
+            slots = slots[np.lexsort([self._sketches["arrival"][slots], shared])[-_NEIGHBOURS:]]
+        found = self._sketches.take(slots)
+        return found[found["article"] != sketch["article"]]
 
-    def near(self, sketch: np.void, *, span: float) -> np.ndarray:
-        """The slots of articles within `span` seconds that share a leading word, entity or run of words."""
-        slots = self._by_key.find(_keys(sketch))
-        is_held = self.sketches["story"][slots] != b""
-        return slots[is_held & (abs(self.sketches["time"][slots] - sketch["time"]) <= span)]
+    def _slot_of(self, article: bytes) -> int | None:
+        slots = self._by_article.find(_article_keys(article)).tolist()
+        return next((slot for slot in slots if self._sketches["article"][slot].tobytes() == article), None)
 
-    def members(self, story: bytes, known: int) -> np.ndarray:
-        """The slots of the story's latest articles, and the one that is `known` to be of it."""
-        slots = self._by_story.find(_story_key(story))
-        return np.append(slots[(self.sketches["story"][slots] == story) & (slots != known)], known)
+    def _take_slot(self) -> int:
+        if self._size == self._capacity or (self._size >= _ALWAYS_KEPT and self.minutes_held > self._span):
+            slot = int(self._queue[self._first])
+            self._first = (self._first + 1) % self._capacity
+        else:
+            slot = self._size
+            self._size += 1
+        self._queue[(self._first + self._size - 1) % self._capacity] = slot
+        return slot
+
+    def _file_all(self) -> None:
+        """Makes the tables anew, with room to grow."""
+        self._room = min(self._capacity, max(_FIRST_ROOM, 4 * self._size))
+        self._by_key = _Postings(_BUCKETS_AN_ARTICLE * self._room)
+        self._by_article = _Postings(self._room)
+        for start in range(0, self._size, _AT_ONCE):
+            places = self._first + np.arange(start, min(start + _AT_ONCE, self._size))
+            slots = self._queue[places % self._capacity]
+            sketches = self._sketches.take(slots)
+            keys = _keys(sketches, _FILED_UNDER)
+            self._by_key.add_many(keys[keys > 0], slots[np.nonzero(keys)[0]])
+            self._by_article.add_many(_article_keys(sketches["article"].tobytes()), slots)
 
 
 class _Postings:
-    """For each key, the last few slots that had it. Keys may collide and slots be reused: callers check."""
+    """For each key, the last few slots that had it. An entry holds a slot and a byte of its key. Keys may
+    still collide and slots be reused, so callers check."""
 
-    def __init__(self, n_buckets: int, depth: int) -> None:
-        self._buckets = np.full((n_buckets, depth), _EMPTY, np.int32)
+    def __init__(self, n_buckets: int) -> None:
+        self._n_buckets = max(_FIRST_ROOM, n_buckets) | 1
+        self._entries = np.zeros((self._n_buckets, _SLOTS_A_BUCKET), np.uint32)
+        self._counts = np.zeros(self._n_buckets, np.uint8)
 
     def add(self, keys: np.ndarray, slot: int) -> None:
-        rows = keys % len(self._buckets)
-        self._buckets[rows, 1:] = self._buckets[rows, :-1]
-        self._buckets[rows, 0] = slot
+        rows = keys % self._n_buckets
+        self._entries[rows, self._counts[rows] % _SLOTS_A_BUCKET] = (slot + 1) << 8 | keys >> 24
+        self._counts[rows] += 1
+
+    def add_many(self, keys: np.ndarray, slots: np.ndarray) -> None:
+        """As if they were added one by one."""
+        order = np.argsort(keys % self._n_buckets, kind="stable")
+        rows, entries = (
+            (keys % self._n_buckets)[order],
+            ((slots + 1).astype(np.uint32) << 8 | keys >> 24)[order],
+        )
+        distinct, starts, sizes = np.unique(rows, return_index=True, return_counts=True)
+        turns = np.arange(len(rows)) - starts.repeat(sizes)
+        last = turns >= sizes.repeat(sizes) - _SLOTS_A_BUCKET
+        self._entries[rows[last], (self._counts[rows] + turns)[last] % _SLOTS_A_BUCKET] = entries[last]
+        self._counts[distinct] += sizes.astype(np.uint8)
 
     def find(self, keys: np.ndarray) -> np.ndarray:
-        slots = np.unique(self._buckets[keys % len(self._buckets)])
-        return slots[slots != _EMPTY]
+        """Each slot as often as it has one of the keys."""
+        entries = self._entries.take(keys % self._n_buckets, axis=0)
+        found = entries[(entries & 0xFF) == (keys >> 24)[:, None]] >> 8
+        return found[found > 0].astype(np.int64) - 1
 
 
-def _keys(sketch: np.void) -> np.ndarray:
-    runs = sketch["minhashes"][:_MINHASH_KEYS].astype(np.uint32) << (TERM_BITS - 16)
-    keys = np.concatenate([sketch["words"][:_WORD_KEYS], sketch["entities"][:_ENTITY_KEYS], runs])
-    return keys[keys > 0]
+def _keys(sketches: np.void | np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """0 where the sketch lacks the word."""
+    terms = terms_of(
+        np.concatenate([sketches["words"][..., :_N_WORDS], sketches["entities"][..., :_N_ENTITIES]], -1)
+    )
+    parts = np.concatenate([terms, sketches["minhashes"][..., :_N_RUNS] | _RUN_TAGS], -1) * np.uint32(
+        0x9E3779B1
+    )
+    parts = (parts ^ parts >> 15) * np.uint32(0x85EBCA6B)
+    first, second = parts[..., columns[0]], parts[..., columns[1]]
+    return (first + second) * (second > 0)
 
 
-def _story_key(story: bytes) -> np.ndarray:
-    return np.array([zlib.crc32(story)])
+def _article_keys(articles: bytes) -> np.ndarray:
+    return np.frombuffer(articles, np.uint32)[:: SKETCH["article"].itemsize // 4]

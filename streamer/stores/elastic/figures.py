@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 
+from schemas.stored import DEVELOPMENT
 from streamer.stores.elastic.connection import Connection, Json
 from streamer.stores.elastic.search import between, sources, time_range
 from streamer.stores.figures import (
@@ -120,6 +121,10 @@ class ElasticsearchFigures(Figures):
         figures = {
             **_SPAN,
             "first_article": {"top_hits": first_article},
+            "developments": {
+                "filter": {"range": {"novelty": {"gte": DEVELOPMENT}}},
+                "aggs": {"latest": {"top_hits": {**first_article, "sort": {"revision": "desc"}}}},
+            },
             "duplicates": {"filter": {"exists": {"field": "duplicate_of"}}},
             "sources": {"terms": {"field": "source", "size": MOST_SOURCES}},
         }
@@ -127,6 +132,7 @@ class ElasticsearchFigures(Figures):
             id: StoryFigures(
                 id=id,
                 first_article=sources(found["first_article"])[0]["id"],
+                latest_development=(sources(found["developments"]["latest"]) or sources(found["first_article"]))[0]["id"],
                 articles=found["doc_count"],
                 duplicates=found["duplicates"]["doc_count"],
                 sources=[bucket["key"] for bucket in found["sources"]["buckets"]],

@@ -52,8 +52,11 @@ class ElasticsearchStore(Store):
         self._connection.request("POST", f"/{aliases}/_refresh?ignore_unavailable=true")
 
     def get(self, ids: Collection[str]) -> dict[str, StoredArticle]:
-        found = self._connection.fetch(self._aliases["articles"], map(key_of, ids), _ARTICLE_FIELDS)
-        return {document["id"]: StoredArticle.model_validate(document) for document in found}
+        return {article.id: article for article in self.get_by_keys([key_of(id) for id in ids])}
+
+    def get_by_keys(self, keys: Collection[str]) -> list[StoredArticle]:
+        found = self._connection.fetch(self._aliases["articles"], keys, _ARTICLE_FIELDS)
+        return [StoredArticle.model_validate(document) for document in found]
 
     def deletions(self, ids: Collection[str]) -> dict[str, int]:
         found = self._connection.fetch(self._aliases["deletions"], map(key_of, ids), ["id", "revision"])

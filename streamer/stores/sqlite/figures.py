@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Any
 
+from schemas.stored import DEVELOPMENT
 from streamer.stores.figures import (
     MOST_SOURCES,
     Coverage,
@@ -132,6 +133,10 @@ class SqliteFigures(Figures):
             WHERE story IN (SELECT value FROM json_each(?)) GROUP BY story
         """
         first = "SELECT id FROM articles WHERE story = ? ORDER BY time, revision LIMIT 1"
+        latest = f"""
+            SELECT id FROM articles WHERE story = ?
+            ORDER BY iif(novelty >= {DEVELOPMENT}, revision, -1) DESC, time, revision LIMIT 1
+        """
         sources = f"""
             SELECT source FROM articles WHERE story = ? AND source IS NOT NULL
             GROUP BY source ORDER BY count(*) DESC, source LIMIT {MOST_SOURCES}
@@ -141,6 +146,7 @@ class SqliteFigures(Figures):
                 story: StoryFigures(
                     id=story,
                     first_article=connection.execute(first, [story]).fetchone()[0],
+                    latest_development=connection.execute(latest, [story]).fetchone()[0],
                     articles=articles,
                     duplicates=duplicates,
                     sources=[source for (source,) in connection.execute(sources, [story])],

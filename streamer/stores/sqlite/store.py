@@ -105,6 +105,12 @@ class SqliteStore(Store):
             rows = connection.execute(query, [to_list(ids)])
             return {found: StoredArticle.model_validate_json(document) for found, document in rows}
 
+    def get_by_keys(self, keys: Collection[str]) -> list[StoredArticle]:
+        query = f"SELECT json FROM {_DOCUMENTS} WHERE key IN (SELECT value FROM json_each(?))"
+        with self._database.reading() as connection:
+            rows = connection.execute(query, [to_list(keys)])
+            return [StoredArticle.model_validate_json(document) for (document,) in rows]
+
     def deletions(self, ids: Collection[str]) -> dict[str, int]:
         query = "SELECT id, revision FROM deletions WHERE id IN (SELECT value FROM json_each(?))"
         with self._database.reading() as connection:

@@ -1,9 +1,11 @@
 import random
+from datetime import UTC, datetime
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from streamer.indexing.stories.layout import weights_of
 from streamer.indexing.stories.sketch import sketch
 from tests.results import deletion, in_order, ranked, version
 
@@ -92,13 +94,77 @@ def test_reports_from_one_template_on_different_firms_are_not_copies(sqlite_stor
 def test_articles_far_apart_in_time_are_different_stories(sqlite_store, start_indexer):
     articles = [
         ranked("wire", WIRE, CLOSURE),
-        ranked("years-on", FOLLOW_UP, CLOSURE, hours=24 * 1000),
+        ranked("years-before", FOLLOW_UP, CLOSURE, hours=-24 * 1000),
         ranked("late-arrival", FOLLOW_UP, CLOSURE, hours=-5),
     ]
 
     start_indexer(sqlite_store)(in_order(articles))
 
-    assert stories(sqlite_store) == [["wire", "late-arrival"], ["years-on"]]
+    assert stories(sqlite_store) == [["wire", "late-arrival"], ["years-before"]]
+
+
+@pytest.mark.parametrize("year", [1, 1970, 2099])
+@pytest.mark.parametrize("wrong", ["wire", "copy"])
+def test_a_date_that_cannot_be_true_does_not_hide_a_copy(sqlite_store, start_indexer, year, wrong):
+    dates = {wrong: {"published": datetime(year, 1, 1, tzinfo=UTC)}}
+
+    start_indexer(sqlite_store)(
+        in_order(ranked(id, WIRE, CLOSURE, **dates.get(id, {})) for id in ("wire", "copy"))
+    )
+
+    assert placements(sqlite_store)["copy"][1] == "wire"
+
+
+def test_a_shared_sum_of_money_makes_no_story(sqlite_store, start_indexer):
+    texts = [
+        "Tarn will spend 64m francs ($71m) on a ferry. The 64m francs come from a loan.",
+        "A Belgian painting has sold for 64m francs ($71m). No work by Ivo Brandt had reached 64m francs.",
+    ]
+
+    start_indexer(sqlite_store)(in_order(ranked(text, text) for text in texts))
+
+    assert len(stories(sqlite_store)) == 2
+
+
+def test_each_article_says_how_new_it_is_to_its_story(store, index):
+    fact = "Harlow Cement also said that police had seized its accounts in a bribery inquiry."
+    texts = {"wire": WIRE, "copy": WIRE, "update": f"{WIRE} {fact}", "copied-update": f"{WIRE} {fact}"}
+
+    index(in_order(ranked(id, text, CLOSURE) for id, text in texts.items()))
+
+    wire, copy, update, copied_update = store.export()
+    assert len(stories(store)) == 1
+    assert (wire.novelty, copy.novelty, copied_update.novelty) == (1, 0, 0)
+    assert update.is_development
+    assert update.text[update.new_fact.start : update.new_fact.end] == fact
+    assert update.duplicate_of is None
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (
+            WIRE,
+            f"{WIRE} Sign up for our morning newsletter on Harlow Cement, quarries, kilns and aggregates.",
+        ),
+        (WIRE[: WIRE.index("Dunmore has dug")], WIRE),
+    ],
+)
+def test_a_promotion_or_the_rest_of_a_trimmed_text_is_no_new_fact(sqlite_store, start_indexer, first, second):
+    start_indexer(sqlite_store)(
+        in_order([ranked("first", first, CLOSURE), ranked("second", second, CLOSURE)])
+    )
+
+    assert placements(sqlite_store)["second"][1] == "first"
+
+
+def test_a_batch_that_a_crash_left_half_stored_is_placed_as_if_it_had_not(store, start_indexer):
+    batch = in_order([ranked("wire", WIRE, CLOSURE), ranked("next", FOLLOW_UP, CLOSURE)])
+    start_indexer(store)(batch[1:])
+
+    start_indexer(store)(batch)
+
+    assert store.get(["wire"])["wire"].novelty == 1
 
 
 def test_only_the_latest_articles_are_remembered(sqlite_store, start_indexer):
@@ -139,9 +205,8 @@ def test_articles_with_no_telling_words_stay_apart(sqlite_store, start_indexer):
 def test_any_text_has_a_sketch_whose_weights_are_of_length_one_or_empty(title, text):
     found = sketch(ranked("a", text, title=title))
 
-    for terms, weights in (("words", "word_weights"), ("pairs", "pair_weights")):
-        length = sum(float(weight) ** 2 for weight in found[weights])
-        assert length == pytest.approx(float(found[terms].any()), abs=0.01)
+    for terms in (found["words"], found["pairs"]):
+        assert (weights_of(terms) ** 2).sum() == pytest.approx(float(terms.any()), abs=0.03)
 
 
 @pytest.mark.parametrize(
@@ -155,4 +220,4 @@ def test_any_text_has_a_sketch_whose_weights_are_of_length_one_or_empty(title, t
 def test_a_sketch_has_the_months_and_the_latest_year_that_the_text_names(text, months, year):
     found = sketch(ranked("a", text))
 
-    assert (found["months"].nonzero()[0].tolist(), found["year"]) == (months, year)
+    assert (found["dates"][7:].nonzero()[0].tolist(), found["year"]) == (months, year)

@@ -1,0 +1,66 @@
+"""Weighs the evidence: which story an article is of, and how new it is to that story."""
+
+import json
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from streamer.indexing.stories.likeness import EVIDENCE, Candidates
+
+# For articles a whole span apart. It also keeps a topic that runs for weeks from becoming one story.
+_STALENESS_PENALTY = 2.0
+# 0 and 1 are for a copy and for a story's first article.
+_LEAST_NOVELTY, _MOST_NOVELTY = 0.01, 0.99
+_OWN_NAMES = [EVIDENCE.index(name) for name in ("new_cast", "new_names")]
+_SHARED_NAMES = [EVIDENCE.index(name) for name in ("best_shared_cast", "best_shared_names", "best_entities")]
+
+
+class Verdict(NamedTuple):
+    story: str
+    novelty: float
+
+
+class Network(NamedTuple):
+    """Log odds from the evidence, through layers of weights and biases with a ReLU between them."""
+
+    layers: list[tuple[np.ndarray, np.ndarray]]
+
+    @classmethod
+    def from_json(cls, layers: list[dict]) -> Self:
+        return cls([(np.array(layer["weights"]), np.array(layer["biases"])) for layer in layers])
+
+    def __call__(self, evidence: np.ndarray) -> np.ndarray:
+        *hidden, (weights, biases) = self.layers
+        for hidden_weights, hidden_biases in hidden:
+            evidence = np.maximum(evidence @ hidden_weights + hidden_biases, 0)
+        return (evidence @ weights + biases)[..., 0]
+
+
+class Judge(NamedTuple):
+    same_story: Network
+    development: Network
+
+    def __call__(self, candidates: Candidates, span: float) -> Verdict | None:
+        if not candidates.stories:
+            return None
+        scores = self.same_story(candidates.evidence) - _STALENESS_PENALTY * candidates.minutes_apart / span
+        # Reports that name different actors are of different events, whatever sums and phrases they share.
+        evidence = candidates.evidence
+        scores[evidence[:, _OWN_NAMES].any(axis=1) & ~evidence[:, _SHARED_NAMES].any(axis=1)] = -np.inf
+        if scores[best := int(scores.argmax())] < 0:
+            return None
+        novelty = (1 + np.tanh(self.development(candidates.evidence[best]) / 2)) / 2
+        return Verdict(
+            candidates.stories[best], round(min(max(float(novelty), _LEAST_NOVELTY), _MOST_NOVELTY), 2)
+        )
+
+
+@cache
+def shipped_judge() -> Judge:
+    """With the weights that `benchmarks/stories.py fit` wrote."""
+    fitted = json.loads((files(__package__) / "weights.json").read_bytes())
+    if tuple(fitted["evidence"]) != EVIDENCE:
+        raise ValueError("weights.json was fitted to other evidence")
+    return Judge(*(Network.from_json(fitted[name]) for name in Judge._fields))
