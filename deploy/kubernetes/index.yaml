@@ -24,7 +24,7 @@ spec:
           args: [worker, --role, index]
           resources:
             requests: {cpu: 500m, memory: 512Mi}
-            limits: {memory: 2Gi}
+            limits: {memory: 2560Mi} # A full story window takes most of it.
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

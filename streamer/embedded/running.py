@@ -83,7 +83,9 @@ class Run:
         step = health.add_step("run")
         stack.callback(self.inputs.stop)
         store.knowledge = KnowledgeInForce(self.ranking, store.notes)
-        indexer = stack.enter_context(closing(Indexer(store, self.index, relinking=True, on_progress=step.advance)))
+        indexer = stack.enter_context(
+            closing(Indexer(store, self.index, relinking=True, on_progress=step.advance))
+        )
         indexer.index([])  # Loads the story window, and lets the webhook catch up.
         relinker = stack.enter_context(Relinker(store))
         if self.once:

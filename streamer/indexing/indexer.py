@@ -100,7 +100,7 @@ class Indexer:
         written = [update.new for update in updates if update.new.id not in refused_ids]
         stored = [article for article in written if isinstance(article, StoredArticle)]
         self._report_window(tracker)
-        seen_before = {(each.id, each.revision) for each in changes if each.id in held or each.id in deleted}
+        seen_before = {(each.id, each.revision) for each in changes if each.id in held}
         alerts = self._alerter.check(stored, seen_before=seen_before) if self._alerter else []
         return Outcome(
             stored=len(stored),

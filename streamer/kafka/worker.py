@@ -57,7 +57,9 @@ def run_worker(steps: Collection[str], settings: Settings) -> NoReturn:
         if "index" in steps:
             store = resources.enter_context(open_elasticsearch(settings.get(StoreSettings)))
             store.knowledge = KnowledgeInForce(ranking, store.notes)
-            indexer = resources.enter_context(closing(Indexer(store, index, on_progress=healths["index"].advance)))
+            indexer = resources.enter_context(
+                closing(Indexer(store, index, on_progress=healths["index"].advance))
+            )
             store.prepare()
             log.info("The knowledge is %s", store.knowledge().version)
             upkeep = Upkeep(kafka, topics, store, keep_days=settings.get(StoreSettings).keep_days)

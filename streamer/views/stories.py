@@ -43,7 +43,9 @@ def find_stories(
 def get_stories(store: Store, ids: Sequence[str]) -> list[Story]:
     """Those that exist, in the order given."""
     found = store.figures.stories(ids)
-    articles = store.get({id for each in found.values() for id in (each.first_article, each.latest_development)})
+    articles = store.get(
+        {id for each in found.values() for id in (each.first_article, each.latest_development)}
+    )
     return [
         Story(
             **found[id]._asdict(),

@@ -9,6 +9,7 @@ from pydantic import Field
 from schemas.stored import StoredArticle
 from streamer.monitoring.health import Health
 from streamer.stores.base import Store
+from streamer.stores.shortfall import hours_held_if_short
 from streamer.web.activity import Meter, Throughput
 
 _MOST_OUTLETS = 500
@@ -17,6 +18,9 @@ _OUTLETS_KEPT_SECONDS = 60
 
 class ServiceStatus(Throughput):
     waiting: list[str] = Field(description="Why this process can't rank just now, if it is meant to.")
+    story_hours_held: int | None = Field(
+        description="How many, while the story window is too small for its days."
+    )
 
 
 class Backend:
@@ -28,7 +32,11 @@ class Backend:
         self._outlets_expire = time.monotonic()
 
     def status(self) -> ServiceStatus:
-        return ServiceStatus(**dict(self._meter.read()), waiting=list(self._health.unready_steps().values()))
+        return ServiceStatus(
+            **dict(self._meter.read()),
+            waiting=list(self._health.unready_steps().values()),
+            story_hours_held=hours_held_if_short(self.store.notes),
+        )
 
     def outlets(self) -> list[str]:
         """The busiest, by name. Listing them reads every article's row, which a search shouldn't wait for."""

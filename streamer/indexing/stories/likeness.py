@@ -103,7 +103,9 @@ class Comparer:
                 * (known_events > 0),
                 new_main,
                 np.minimum.reduceat(of_results[-1], starts),
-                np.full(len(sizes), np.log(max(_FEWEST_WORDS_FITTED, np.count_nonzero(article["words"])))),
+                np.full(
+                    len(sizes), np.log(max(_FEWEST_WORDS_FITTED, int(np.count_nonzero(article["words"]))))
+                ),
                 np.log(sizes),
                 *(np.maximum.reduceat(each, starts) for each in has),
             ]
@@ -146,7 +148,7 @@ class Comparer:
         same = (terms_of(own)[:, None] == terms_of(theirs)[:, None]) & (own > 0)[:, None]
         cosines = np.einsum("nij,i,nj->n", same, weights_of(own), weights_of(theirs))
         is_known = np.logical_or.reduceat(same.any(axis=2), starts)
-        return [cosines, same[:, 0, 0]], (~is_known & (kinds_of(own) > 0)).any(axis=1)
+        return [cosines, same[:, 0, 0]], np.minimum(1, (~is_known & (kinds_of(own) > 0)).sum(axis=1))
 
     def _cosines(self, own: np.ndarray, theirs: np.ndarray) -> np.ndarray:
         return np.einsum("ij,ij->i", _padded(weights_of(own))[self._line_up(own, theirs)], weights_of(theirs))

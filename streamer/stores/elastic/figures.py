@@ -132,7 +132,9 @@ class ElasticsearchFigures(Figures):
             id: StoryFigures(
                 id=id,
                 first_article=sources(found["first_article"])[0]["id"],
-                latest_development=(sources(found["developments"]["latest"]) or sources(found["first_article"]))[0]["id"],
+                latest_development=(
+                    sources(found["developments"]["latest"]) or sources(found["first_article"])
+                )[0]["id"],
                 articles=found["doc_count"],
                 duplicates=found["duplicates"]["doc_count"],
                 sources=[bucket["key"] for bucket in found["sources"]["buckets"]],

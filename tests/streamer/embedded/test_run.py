@@ -13,6 +13,7 @@ from typer.testing import CliRunner
 from streamer.cli.main import app
 from streamer.stores.alerts import AlertFilter
 from streamer.stores.sqlite.store import SqliteStore
+from tests.rig.alerting import EXPECTED, PEOPLE, REASONS, KillingWebhook, articles_due
 from tests.rig.process import Worker
 from tests.rig.scripted import HOLD, RAISE
 
@@ -94,6 +95,22 @@ def test_bad_records_are_reported_while_the_others_are_stored(start, stored):
     assert "news.jsonl:2: not valid JSON" in log
     assert "news.jsonl:3: " in log
     assert [article.id for article in stored.export()] == ["1", "3"]
+
+
+def test_kills_lose_no_alert_of_any_kind_and_raise_none_twice(start, stored, tmp_path):
+    watchlist, webhook = tmp_path / "people.txt", KillingWebhook()
+    watchlist.write_text("\n".join(PEOPLE))
+    with webhook.serving() as url:
+        for reason in REASONS:
+            lines = [json.dumps(article) for article in articles_due(reason)]
+            webhook.victim = killed = start(lines, "--watchlist", watchlist, webhook=url)
+            assert killed.process.wait(timeout=180) < 0
+            assert (
+                start(lines, "--once", "--watchlist", watchlist, webhook=url).process.wait(timeout=180) == 0
+            )
+
+    assert sorted(webhook.taken.values()) == EXPECTED
+    assert webhook.taken.keys() == {alert.id for alert in stored.alerts.every(AlertFilter())}
 
 
 def test_after_a_kill_nothing_is_lost_doubled_or_ranked_again(start, stored, tmp_path):

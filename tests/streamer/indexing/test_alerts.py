@@ -58,13 +58,13 @@ def test_an_alert_fires_once_for_each_story_in_which_the_entity_is_main(store, s
     assert store.alerts.latest(Period(), entity_id="organization:tarn", limit=9) == []
 
 
-def test_a_replay_gives_the_same_alert_again_even_if_its_article_has_gone(store, start_indexer, watchlist):
+def test_a_replay_gives_the_same_alert_again_until_its_article_is_deleted(store, start_indexer, watchlist):
     alerts = start_indexer(store, watchlist=watchlist)([version(RECALL)]).alerts
     index = start_indexer(store, watchlist=watchlist)
 
     assert index([version(RECALL)]).alerts == alerts
-    assert index([version(RECALL), deletion("recall", 2)]).alerts == alerts
-    assert store.alerts.latest(Period(), limit=9) == alerts
+    assert index([version(RECALL), deletion("recall", 2)]).alerts == []
+    assert store.alerts.latest(Period(), limit=9) == []
 
 
 def test_an_edit_takes_effect_and_a_broken_one_keeps_the_old_list(

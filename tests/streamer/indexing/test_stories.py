@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from streamer.indexing.stories.layout import weights_of
 from streamer.indexing.stories.sketch import sketch
+from streamer.views.stories import get_stories
 from tests.results import deletion, in_order, ranked, version
 
 WIRE = (
@@ -138,6 +139,9 @@ def test_each_article_says_how_new_it_is_to_its_story(store, index):
     assert update.is_development
     assert update.text[update.new_fact.start : update.new_fact.end] == fact
     assert update.duplicate_of is None
+    assert [(each.first_article, each.latest_development) for each in get_stories(store, [wire.story])] == [
+        ("wire", "update")
+    ]
 
 
 @pytest.mark.parametrize(
