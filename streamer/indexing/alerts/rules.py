@@ -9,7 +9,9 @@ from schemas.alert import Alert, Reason
 from schemas.ranked import Entity, Passage, tone_label
 from schemas.stored import StoredArticle
 from streamer.indexing.alerts.corrections import corrected_sentence
+from streamer.indexing.stories.vocabulary import telling_words
 from streamer.indexing.watchlists.matching import Matcher
+from streamer.indexing.watchlists.own_news import own_news
 from streamer.stores.alerts import AlertFilter, AlertLog
 from streamer.stores.appearances import LONGEST_SENTENCE, LONGEST_TITLE, appearances
 from streamer.stores.keys import key_of
@@ -27,7 +29,7 @@ def find_matches(article: StoredArticle, matchers: Sequence[Matcher]) -> list[Ma
         Match(matcher.watchlist.name, row, entity)
         for matcher in matchers
         for entity in article.entities
-        if (row := matcher.match(entity))
+        if (row := matcher.match(entity, article))
     ]
 
 
@@ -106,17 +108,22 @@ def _reason(
     if all(alert.sentence != sentence for alert in of_story):
         if article.new_fact and _concerns(article.new_fact, match.entity):
             return "development"
-        is_news = article.is_development and not article.new_fact
-        if not of_article and (is_news or _is_turn(article, match.entity, of_story)):
+        if not of_article and _is_news(article, match.entity, sentence, of_story):
             return "development"
     return "article" if match.row.every_article and not of_article else None
 
 
-def _is_turn(article: StoredArticle, entity: Entity, of_story: list[Alert]) -> bool:
-    """Whether it is bad news where all so far was good, or the other way round."""
+def _is_news(article: StoredArticle, entity: Entity, sentence: str, of_story: list[Alert]) -> bool:
+    if article.novelty is None or article.duplicate_of or article.new_fact:
+        return False
+    # One day's market wrap is much like the last, whatever a line in it says.
+    if not entity.main and "market" in entity.events and own_news(article, entity):
+        words = telling_words(sentence) - telling_words(entity.name)
+        told = telling_words(" ".join(f"{alert.title} {alert.sentence}" for alert in of_story))
+        return 2 * len(words & told) < len(words)
     tones = {tone_label(alert.tone) for alert in of_story}
-    is_weighed = article.novelty is not None and not article.duplicate_of
-    return is_weighed and len(tones) == 1 and {tone_label(entity.tone), *tones} == {"bad", "good"}
+    is_turn = len(tones) == 1 and {tone_label(entity.tone), *tones} == {"bad", "good"}
+    return article.is_development or is_turn
 
 
 def _concerns(fact: Passage, entity: Entity) -> bool:
@@ -144,6 +151,8 @@ def _without_type(entity_id: str) -> str:
 def _sentence(article: StoredArticle, entity: Entity) -> str:
     if (fact := article.new_fact) and _concerns(fact, entity):
         return _on_one_line(getattr(article, fact.field)[fact.start : fact.end])
+    if not entity.main and (span := own_news(article, entity)):
+        return _on_one_line(article.text[slice(*span)])
     return appearances(article, [entity])[0].sentence
 
 

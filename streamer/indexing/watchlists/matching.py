@@ -3,18 +3,21 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import combinations
 
 from pipeline.identity.knowledge import Knowledge
 from pipeline.identity.resolver import Resolution, resolve
 from pipeline.identity.spelling import bare, is_abbreviation, key_of
-from schemas.ranked import Entity, tone_label
+from schemas.ranked import Entity, RankedArticle, tone_label
+from streamer.indexing.stories.vocabulary import rarity
+from streamer.indexing.watchlists.own_news import may_have_own_news, own_news
 from streamer.stores.watchlists import Watched, Watchlist
 
-# How strong its tone must be for a firm that the article isn't about.
-_OWN_NEWS_TONE = 0.6
 # A stadium or a race may go by its sponsor's name.
 _NAMED_AFTER_OTHERS = ("place", "event")
 _LISTINGS = ("ticker", "isin")
+_MOST_WORDS_SHORTENED = 8
+_RARE = 2.8
 
 
 class Matcher:
@@ -28,6 +31,7 @@ class Matcher:
         self._by_owner: defaultdict[str, list[Watched]] = defaultdict(list)
         self._by_listing: defaultdict[str, list[Watched]] = defaultdict(list)
         self._by_mention: defaultdict[str, list[Watched]] = defaultdict(list)
+        self._by_short_name: defaultdict[str, list[Watched]] = defaultdict(list)
         for row in watchlist.rows:
             meant = resolve_row(row, knowledge)
             for entity_id in meant.ids:
@@ -38,12 +42,14 @@ class Matcher:
                 self._by_listing[meant.links[kind]].append(row)
             if meant.name_key:
                 self._by_mention[meant.name_key].append(row)
+                for key in _short_forms(meant.name_key):
+                    self._by_short_name[key].append(row)
 
-    def match(self, entity: Entity) -> Watched | None:
+    def match(self, entity: Entity, article: RankedArticle) -> Watched | None:
         """A row that wants to hear of the entity in this article: by preference, of every article."""
-        if not (_is_subject(entity) or entity.salience >= self._least_salience):
+        if not (entity.main or may_have_own_news(entity) or entity.salience >= self._least_salience):
             return None
-        rows = [row for row in self._naming(entity) if _is_met(row, entity)]
+        rows = [row for row in self._naming(entity) if _is_met(row, entity, article)]
         return max(rows, key=lambda row: row.every_article, default=None)
 
     def _naming(self, entity: Entity) -> Iterator[Watched]:
@@ -63,6 +69,8 @@ class Matcher:
                 if (name.isupper() or not is_abbreviation(row.name))
                 and (row.type or entity.type not in _NAMED_AFTER_OTHERS)
             ]
+        if names and self._by_short_name and not entity.links:
+            rows += self._by_short_name.get(key_of(bare(entity.name)), ())
         yield from (row for row in rows if row.type in (None, entity.type))
         yield from self._by_owner.get(entity.id, ())
 
@@ -71,7 +79,7 @@ def resolve_row(row: Watched, knowledge: Knowledge | None = None) -> Resolution:
     return resolve(f"{row.name} ({row.ticker})" if row.ticker else row.name, row.type, knowledge)
 
 
-def _is_met(row: Watched, entity: Entity) -> bool:
+def _is_met(row: Watched, entity: Entity, article: RankedArticle) -> bool:
     # Where the model gives no tone, it gives no events either, and a narrowed row would never alert.
     if entity.tone is not None:
         if row.tones and tone_label(entity.tone) not in row.tones:
@@ -79,12 +87,18 @@ def _is_met(row: Watched, entity: Entity) -> bool:
         if row.events and set(row.events).isdisjoint(entity.events):
             return False
     if row.least_salience is None:
-        return _is_subject(entity)
+        return entity.main or own_news(article, entity) is not None
     return entity.salience >= row.least_salience
 
 
-def _is_subject(entity: Entity) -> bool:
-    """Whether the article is about it, or has clear news of its own for a firm, as a market wrap may."""
-    return entity.main or (
-        entity.type == "organization" and bool(entity.events) and abs(entity.tone or 0) >= _OWN_NEWS_TONE
-    )
+def _short_forms(name_key: str) -> set[str]:
+    """What an article may call a firm or a person that the knowledge lacks, without ever giving the full name:
+    its first words, or a part with a rare word."""
+    words = [word for word in name_key.split("-") if word][:_MOST_WORDS_SHORTENED]
+    parts = (words[start:end] for start, end in combinations(range(len(words) + 1), 2))
+    return {
+        "-".join(part)
+        for part in parts
+        if (len(part) > 1 and part == words[: len(part)])
+        or any(len(word) > 3 and rarity(word) >= _RARE for word in part)
+    } - {name_key}

@@ -61,7 +61,7 @@ class Writer:
                 self._connection,
                 (action_on(hit["_id"], alias, hit["_id"], hit["_version"] + 2) for hit in hits),
             )
-            if len(hits) < _REMOVED_AT_ONCE:
+            if not hits:  # And so searches no longer see those that were.
                 return
 
     def _actions(

@@ -8,11 +8,17 @@ from streamer.indexing.watchlists.reading import read_watchlist
 from tests.results import ranked
 
 
-def entity(described, salience=0.9, *, kind="name", **fields):
-    text = described.partition(":")[2].replace("|", " and ")
-    (found,) = ranked("a", text, {described: salience}).entities
-    mentions = [mention.model_copy(update={"kind": kind}) for mention in found.mentions]
-    return found.model_copy(update={"mentions": mentions, **fields})
+def entity(described, salience=0.9, *, kind="name", text=None, **fields):
+    """With its article."""
+    text = text or described.partition(":")[2].replace("|", " and ")
+    others = {f"organization:{name}": 0.05 for name in ("Bask", "Corr") if name in text}
+    article = ranked("a", text, {described: salience, **others})
+    mentions = [mention.model_copy(update={"kind": kind}) for mention in article.entities[0].mentions]
+    return article.entities[0].model_copy(update={"mentions": mentions, **fields}), article
+
+
+def aside(text, tone, *events):
+    return entity("organization:Acme", 0.1, text=text, tone=tone, events=list(events))
 
 
 @pytest.fixture
@@ -41,8 +47,16 @@ def read(tmp_path):
         ("Acme", entity("organization:Acme", 0.4), False),
         ("Name;Least salience\nAcme;0,3", entity("organization:Acme", 0.4), True),
         ("Tarn", entity("place:Tarn Arena|Tarn"), False),
-        ("Acme", entity("organization:Acme", 0.1, tone=-0.9, events=["market"]), True),
-        ("Acme", entity("organization:Acme", 0.1, tone=-0.2, events=["market"]), False),
+        ("Acme", aside("Bask rose 1%, and Acme sank 12 percent.", -0.5, "market"), True),
+        ("Acme", aside("Acme eased 0.5%, and Bask sank 12%.", -0.9, "market"), False),
+        ("Acme", aside("A jury found Acme guilty of fraud.", -0.9, "legal"), True),
+        ("Acme", aside("Acme, Bask and Corr have all been sued.", -0.9, "legal"), False),
+        ("Acme", aside("Acme is among the witnesses.", -0.4, "legal"), False),
+        ("Quarvane Dairy Holdings plc", entity("organization:Quarvane"), True),
+        ("Quarvane Dairy Holdings plc", entity("organization:Quarvane Mining|Quarvane"), False),
+        ("Silver Lantern Foods", entity("product:Silver Lantern"), True),
+        ("Silver Lantern Foods", entity("organization:Silver"), False),
+        ("Ilse Tveitanger", entity("person:Tveitanger"), True),
         ("name,tone\nAcme,Negative", entity("organization:Acme", tone=-0.5), True),
         ("name,tone\nAcme,bad", entity("organization:Acme", tone=0.1), False),
         ("name,events\nAcme,legal or Deal", entity("organization:Acme", tone=0, events=["deal"]), True),
@@ -52,19 +66,19 @@ def read(tmp_path):
     ],
 )
 def test_a_name_matches_the_entities_that_it_stands_for(read, content, found, matches):
-    assert (read(content).match(found) is not None) == matches
+    assert (read(content).match(*found) is not None) == matches
 
 
 def test_a_ticker_matches_through_the_alias_file(read):
     aliases = Aliases([Alias("Tarn Dairy", ("TRND",), id="isin:123")])
 
-    assert read("TRND", aliases).match(entity("organization:Tarn Dairy", id="isin:123")).name == "TRND"
+    assert read("TRND", aliases).match(*entity("organization:Tarn Dairy", id="isin:123")).name == "TRND"
 
 
 def test_a_list_holds_ten_thousand_names(read):
     watchlist = read("\n".join(f"Firm{number} Ltd" for number in range(10_000)))
 
-    assert watchlist.match(entity("organization:Firm9999")).name == "Firm9999 Ltd"
+    assert watchlist.match(*entity("organization:Firm9999")).name == "Firm9999 Ltd"
 
 
 @pytest.mark.parametrize(
