@@ -23,8 +23,9 @@ from prometheus_client import REGISTRY
 from schemas.article import MAX_LENGTHS
 from streamer.monitoring.metrics import STAGE_SECONDS
 from streamer.ranking.calls import Message, Result
+from streamer.ranking.loading import build_ranker
 from streamer.ranking.step import RankStep
-from streamer.settings.ranking import RankingSettings, build_ranker
+from streamer.settings.ranking import RankingSettings
 from streamer.settings.service import ServiceSettings
 
 ROOT = Path(__file__).parents[1]

@@ -19,7 +19,7 @@ class StandIn:
 if __name__ == "__main__":
     from benchmarks import stand_in
     from streamer.cli.main import main
-    from streamer.settings import ranking
+    from streamer.ranking import loading
 
-    ranking.build_ranker = stand_in.StandIn
+    loading.build_ranker = stand_in.StandIn
     main()

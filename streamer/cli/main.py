@@ -39,6 +39,7 @@ def newsrank(
     ] = False,
 ) -> None:
     """Find, cluster and rank the entities of a news stream."""
+    context.obj = config  # It may stand before the command's name too.
     if sys.platform == "win32" and context.invoked_subcommand in _NEED_UNIX:
         raise NewsrankError(
             f"`{context.invoked_subcommand}` doesn't run on Windows. Use WSL 2, or the image."

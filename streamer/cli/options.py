@@ -1,7 +1,6 @@
 """Options that several commands share. Each defaults to `None`, which leaves the setting in force."""
 
 import inspect
-import os
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -9,16 +8,10 @@ from typing import Annotated, Any, Literal, get_args
 
 import typer
 
-from streamer.settings import CONFIG_VARIABLE
-from streamer.settings.base import Placeholder, Settings, SettingsGroup
+from streamer.settings.base import Placeholder, Settings
 from streamer.settings.ranking import RankingSettings
 
 Command = Callable[..., None]
-
-
-def _use_config(path: Path | None) -> None:
-    if path:
-        os.environ[CONFIG_VARIABLE] = str(path)
 
 
 def with_settings(**flags: Any) -> Callable[[Command], Command]:
@@ -27,8 +20,7 @@ def with_settings(**flags: Any) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         @wraps(command)
         def load_and_run(context: typer.Context, config: Path | None, **arguments: Any) -> None:
-            config = config or context.find_root().params["config"]
-            settings = Settings(config=config, **{name: arguments.pop(name) for name in flags})
+            settings = Settings(config=config or context.obj, **{name: arguments.pop(name) for name in flags})
             command(settings=settings, **arguments)
 
         own = [each for each in inspect.signature(command).parameters.values() if each.name != "settings"]
@@ -43,11 +35,11 @@ def with_settings(**flags: Any) -> Callable[[Command], Command]:
     return decorate
 
 
-def flags_of(group: type[SettingsGroup], *names: str) -> dict[str, Any]:
-    """A flag for each of these settings, or for all of the group. The group checks their values."""
+def ranking(*names: str) -> dict[str, Any]:
+    """The flags of these ranking settings, or of all. The settings check their values."""
     flags = {}
-    for name in names or group.model_fields:
-        field = group.model_fields[name]
+    for name in names or RankingSettings.model_fields:
+        field = RankingSettings.model_fields[name]
         is_path = Path in (field.annotation, *get_args(field.annotation))
         words = [each.word for each in field.metadata if isinstance(each, Placeholder)]
         option = typer.Option(
@@ -69,49 +61,7 @@ Inputs = Annotated[
 ]
 Config = Annotated[
     Path | None,
-    typer.Option(
-        "--config", metavar="FILE", callback=_use_config, help="Settings in TOML. Default: ./newsrank.toml."
-    ),
-]
-Model = Annotated[
-    str | None,
-    typer.Option("--model", metavar="NAME|FOLDER", help="A built-in model, or the folder of a trained one."),
-]
-Device = Annotated[
-    str | None, typer.Option("--device", metavar="DEVICE", help="auto (the default), cpu, cuda or cuda:N.")
-]
-Top = Annotated[
-    str | None,
-    typer.Option(
-        "--top",
-        metavar="N|all",
-        help="How many entities to list. Default: every named one, and the unnamed ones among the top ten.",
-    ),
-]
-Aliases = Annotated[
-    Path | None,
-    typer.Option(
-        "--aliases", metavar="FILE", help="Your own merges, tickers and ids, in CSV: name, alias, type, id."
-    ),
-]
-Adapted = Annotated[
-    Path | None,
-    typer.Option(
-        "--adapted", metavar="FILE", help="A classifier from `newsrank adapt`, which then sets main."
-    ),
-]
-Encoder = Annotated[
-    str | None, typer.Option("--encoder", metavar="NAME|FOLDER", help="The encoder of Liu's models.")
-]
-Parser = Annotated[
-    str | None,
-    typer.Option(
-        "--parser", metavar="NAME|FOLDER", help="The spaCy pipeline of Liu's models and adapted ones."
-    ),
-]
-Threads = Annotated[
-    int | None,
-    typer.Option("--threads", metavar="N", help="CPU threads for the model. Default: one a core, up to 4."),
+    typer.Option("--config", metavar="FILE", help="Settings in TOML. Default: ./newsrank.toml."),
 ]
 Encoding = Annotated[
     str | None, typer.Option("--encoding", metavar="NAME", help="The files' encoding. Default: detected.")
@@ -132,5 +82,5 @@ Format = Annotated[
     typer.Option("--format", help="Default: a table on a terminal, JSON Lines into a pipe."),
 ]
 
-RANKING = flags_of(RankingSettings)
+RANKING = ranking()
 READING = {"encoding": Encoding, "date_order": DateOrder, "field": Fields}

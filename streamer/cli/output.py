@@ -1,6 +1,5 @@
 """Results for standard output and messages for standard error, safe for a terminal whatever they quote."""
 
-import re
 import sys
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
@@ -11,17 +10,12 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-# Control characters start escape sequences, and the direction overrides reorder what follows them.
-_UNSAFE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+from streamer.terminal import harmless, plain
+
 # Valid in JSON, but a terminal obeys the first range and some line splitters break at the others.
 _UNSAFE_IN_JSON = [*map(chr, range(0x7F, 0xA0)), "\u2028", "\u2029"]
 
 errors = Console(stderr=True)
-
-
-def plain(text: str) -> str:
-    """The text on one line, with nothing in it that a terminal would obey."""
-    return _UNSAFE.sub("\ufffd", " ".join(text.split()))
 
 
 def show_name(name: str, links: Mapping[str, str]) -> str:
@@ -81,7 +75,7 @@ def print_table(
 
 def note(message: str, *, style: str = "") -> None:
     """Tells the user something on standard error, above the progress bar if there is one."""
-    errors.print(Text(_UNSAFE.sub("\ufffd", message), style=style), soft_wrap=True)
+    errors.print(Text(harmless(message), style=style), soft_wrap=True)
 
 
 def warn(message: str) -> None:

@@ -3,13 +3,13 @@
 import logging
 import threading
 from collections import Counter
-from contextlib import ExitStack, closing
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from schemas.errors import NewsrankError
-from streamer.cli.progress import progress
 from streamer.embedded.folder import describe_ranking, open_for_writing
 from streamer.embedded.service import EmbeddedService
 from streamer.embedded.termination import Terminated, Termination
@@ -46,6 +46,7 @@ class Run:
     folder: Path
     once: bool
     keep_days: float | None
+    progress: Callable[[Inputs], AbstractContextManager[Callable[[int], None]]]
     service: ServiceSettings
     ranking: RankingSettings
     index: IndexSettings
@@ -113,7 +114,7 @@ class Run:
     ) -> None:
         register = IdRegister(self.folder, store.get, keep_days=self.keep_days)
         seconds = 0 if self.once else float("inf")
-        with progress("Ranking", self.inputs, shown=self.service.log_format == "text") as advance:
+        with self.progress(self.inputs) as advance:
             batches = in_batches(
                 self.inputs.with_deletions(), size=self.service.batch_size, wait=self.service.batch_wait
             )

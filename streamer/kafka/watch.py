@@ -33,7 +33,7 @@ class TopicWatch:
         """The last one seen. Empty before Kafka 2.8, which has none."""
         return self._ids.get(topic, "")
 
-    async def run(self, on_replaced: Callable[[str], object]) -> None:
+    async def run(self, on_replaced: Callable[[str], None]) -> None:
         while True:
             await asyncio.sleep(_INTERVAL)
             with suppress(errors.KafkaError, NewsrankError):  # The agents report an outage.

@@ -106,9 +106,13 @@ async def _run_agents(
         asyncio.get_running_loop().add_signal_handler(stop, ended.set)
     agents = [Agent(job, kafka, service, topics, watch, on_failure=fail) for job in jobs]
 
+    def tell_agents(replaced: str) -> None:
+        for agent in agents:
+            agent.topic_replaced(replaced)
+
     async def watch_topics() -> None:
         try:
-            await watch.run(lambda topic: [agent.topic_replaced(topic) for agent in agents])
+            await watch.run(tell_agents)
         except Exception as error:
             fail(error)
 

@@ -12,7 +12,6 @@ from schemas.errors import NewsrankError
 from streamer.knowledge.imported import Imported
 from streamer.monitoring import metrics
 from streamer.settings.ranking import RankingSettings
-from streamer.sources.alias_file import read_aliases
 from streamer.stores.errors import StoreError
 from streamer.stores.notes import Notes
 
@@ -67,6 +66,10 @@ class KnowledgeInForce:
         settings = self._settings
         imported = Imported(settings.imported) if settings.knowledge or settings.imported.exists() else None
         if settings.aliases:
+            from streamer.sources.alias_file import (
+                read_aliases,  # A model's process seldom needs the readers.
+            )
+
             return Knowledge(read_aliases(settings.aliases), imported)
         copy = self._notes.get(NOTES, _ALIASES).content if self._notes and self._note_version else ""
         return Knowledge(Aliases(Alias(*cells) for cells in json.loads(copy or "[]")), imported)

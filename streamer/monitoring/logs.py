@@ -4,8 +4,8 @@ import json
 import logging
 from datetime import UTC, datetime
 
-from streamer.cli.output import plain
 from streamer.settings.service import ServiceSettings
+from streamer.terminal import plain
 
 _OWN_PACKAGES = ("streamer", "pipeline", "py.warnings")
 # These log each retry of what newsrank reports once, with its cause.

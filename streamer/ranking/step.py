@@ -14,10 +14,11 @@ from streamer.ranking import sizing
 from streamer.ranking.backlog import Backlog
 from streamer.ranking.calls import Item, MessageReader, Outcome, RankerFactory
 from streamer.ranking.isolation import check_model, rank_safely
+from streamer.ranking.loading import build_ranker
 from streamer.ranking.machine import Machine
 from streamer.ranking.model_process import ModelProcess
 from streamer.ranking.reading import read_article_message
-from streamer.settings.ranking import RankingSettings, build_ranker
+from streamer.settings.ranking import RankingSettings
 from streamer.settings.service import ServiceSettings
 
 log = logging.getLogger(__name__)
@@ -142,7 +143,8 @@ class RankStep:
                 settings = self._settings.model_copy(update={"device": device, "threads": threads})
                 model = ModelProcess(self._build, settings, self._read, timeout=self._service.model_timeout)
                 self._models.append(model)
-                self._loads.append(loaded := Future())
+                loaded: Future[None] = Future()
+                self._loads.append(loaded)
                 threading.Thread(target=self._run, args=(model, loaded), name="model", daemon=True).start()
 
     def _run(self, model: ModelProcess, loaded: Future[None]) -> None:

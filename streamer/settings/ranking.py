@@ -1,16 +1,12 @@
 """Which model ranks, where, and how much of its result is kept."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, PrivateAttr, field_validator
 
 from streamer.settings.base import Placeholder, SettingsGroup
 from streamer.settings.store import DEFAULT_DATA
-
-if TYPE_CHECKING:
-    from pipeline import Ranker
-    from pipeline.stages import StageObserver
 
 _NAME_OR_FOLDER = Placeholder("NAME|FOLDER")
 
@@ -72,17 +68,3 @@ class RankingSettings(SettingsGroup):
         if value is None or spelled == "all":
             return value and spelled
         raise ValueError("it should be a whole number above 0, or 'all'")
-
-
-def build_ranker(settings: RankingSettings, *, on_stage: "StageObserver | None" = None) -> "Ranker":
-    """Loads the model, which takes seconds."""
-    from pipeline import Ranker
-    from streamer.knowledge.in_force import KnowledgeInForce
-
-    knowledge = KnowledgeInForce(settings)
-    knowledge()
-    return Ranker(
-        **settings.model_dump(exclude_none=True, exclude={"aliases", "knowledge", "processes"}),
-        knowledge=knowledge,
-        on_stage=on_stage,
-    )

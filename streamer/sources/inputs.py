@@ -29,7 +29,6 @@ class Inputs:
 
     Args:
         names: Paths, feeds' addresses, or `-` for standard input. A wrong one raises `NewsrankError` at once.
-        settings, feeds: A command passes its own. A script may leave them to the variables.
         follow: Whether to go on polling feeds, until `stop`.
         state: The folder in which to remember what feeds have given.
     """
@@ -43,7 +42,7 @@ class Inputs:
         follow: bool = False,
         state: Path | None = None,
     ) -> None:
-        self._settings = settings or SourceSettings.load()
+        self._settings = settings or SourceSettings()
         found = [file for name in names if not is_address(name) for file in _expand(name)]
         lists = [file for file in found if file and is_feed_list(file)]
         self._files = [file for file in found if file not in lists]
@@ -61,7 +60,7 @@ class Inputs:
 
             self._feeds = Follower(
                 addresses,
-                feeds or FeedSettings.load(),
+                feeds or FeedSettings(),
                 self._settings,
                 follow=follow,
                 state=state,

@@ -60,8 +60,8 @@ def read_deletion(message):
 
 if __name__ == "__main__":
     from streamer.cli.main import main
-    from streamer.settings import ranking
+    from streamer.ranking import loading
     from tests.rig import scripted
 
-    ranking.build_ranker = scripted.ScriptedRanker
+    loading.build_ranker = scripted.ScriptedRanker
     main()

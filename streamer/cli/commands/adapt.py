@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from streamer.cli import options
+from streamer.settings.base import Settings
 
 if TYPE_CHECKING:
     from pipeline.adaptation.corpus import Corpus
@@ -21,35 +22,31 @@ _SCORE_COLUMNS = ("round", "precision", "recall", "f1", "extracted", "headline_p
 
 
 @app.command()
+@options.with_settings(**options.ranking("parser"), **options.READING)
 def adapt(
+    settings: Settings,
     names: options.Inputs,
     output: Annotated[
         Path, typer.Option(metavar="FILE", dir_okay=False, help="For the best round's classifier.")
     ] = Path("adapted.json"),
     rounds: Annotated[int, typer.Option(metavar="N", min=0, help="How many follow the first.")] = 10,
-    parser: options.Parser = None,
     format: options.Format = None,
-    encoding: options.Encoding = None,
-    date_order: options.DateOrder = None,
-    field: options.Fields = None,
-    config: options.Config = None,
 ) -> None:
     """Learn from your own unlabelled articles which entities are main. Use the result with --adapted."""
     from schemas.errors import NewsrankError
     from streamer.cli.output import note, warn
     from streamer.settings.ranking import RankingSettings
-    from streamer.settings.sources import SourceSettings
-    from streamer.sources import Inputs
+    from streamer.wiring.inputs import open_inputs
 
-    settings = RankingSettings.load(parser=parser)
-    inputs = Inputs(names, SourceSettings.load(encoding=encoding, date_order=date_order, field=field))
+    ranking = settings.get(RankingSettings)
+    inputs = open_inputs(names, settings)
     if not output.parent.is_dir():
         raise NewsrankError(f"There is no folder {output.parent} to save {output.name} in.")
 
     from pipeline.adaptation.adapted import AdaptedModel
     from pipeline.adaptation.rounds import self_train
 
-    corpus, failed = _read(inputs, settings.parser)
+    corpus, failed = _read(inputs, ranking.parser)
     done = list(self_train(corpus, rounds=rounds))
     best = max(done, key=lambda each: each.headline_precision or 0)
     AdaptedModel.from_weights(best.number, corpus.features, best.weights).save(output)

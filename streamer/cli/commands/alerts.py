@@ -50,7 +50,7 @@ def alerts(
     from streamer.cli.output import note
     from streamer.stores.alerts import AlertFilter
     from streamer.stores.figures import Period
-    from streamer.stores.opening import open_store
+    from streamer.wiring.store import open_store
 
     limit = store_options.how_many(limit, format)
     wanted = AlertFilter(

@@ -7,8 +7,9 @@ import typer
 
 from schemas.errors import NewsrankError
 from streamer.cli import options, store_options
-from streamer.cli.output import note, plain, warn
+from streamer.cli.output import note, warn
 from streamer.settings.base import Settings
+from streamer.terminal import plain
 
 if TYPE_CHECKING:
     from streamer.forgetting.selection import Selection
@@ -43,7 +44,7 @@ def delete(
 ) -> None:
     """Remove articles and all that quotes them, also while the service runs."""
     from streamer.forgetting.selection import Selection
-    from streamer.stores.opening import open_store
+    from streamer.wiring.store import open_store
 
     if allow_again and (source is not None or before or dry_run):
         raise NewsrankError("--allow-again takes ids, or nothing else.")

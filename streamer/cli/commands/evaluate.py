@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from streamer.cli import options
+from streamer.settings.base import Settings
 
 app = typer.Typer()
 
@@ -13,14 +14,11 @@ _BATCH_ARTICLES = 16
 
 
 @app.command()
+@options.with_settings(**options.ranking("model", "adapted", "device", "threads"))
 def evaluate(
+    settings: Settings,
     gold: Annotated[list[Path], typer.Argument(metavar="GOLD...", help="Labelled articles, as JSON Lines.")],
-    model: options.Model = None,
-    adapted: options.Adapted = None,
-    device: options.Device = None,
-    threads: options.Threads = None,
     format: options.Format = None,
-    config: options.Config = None,
 ) -> None:
     """Rank labelled articles, and print each figure that their labels allow."""
     from pipeline.gold_files import read_gold
@@ -28,12 +26,11 @@ def evaluate(
     from schemas.article import Article
     from streamer.cli.output import print_json_line, print_table, wants_table
     from streamer.cli.progress import progress
-    from streamer.settings.ranking import RankingSettings, build_ranker
+    from streamer.ranking.loading import build_ranker
+    from streamer.settings.ranking import RankingSettings
 
     files = {path: read_gold(path) for path in gold}
-    ranker = build_ranker(
-        RankingSettings.load(model=model, adapted=adapted, device=device, threads=threads, top="all")
-    )
+    ranker = build_ranker(settings.get(RankingSettings).model_copy(update={"top": "all"}))
     for path, articles in files.items():
         scorecard = Scorecard()
         with progress("Scoring", total=len(articles)) as advance:

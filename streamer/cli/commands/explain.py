@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from streamer.cli import options
+from streamer.settings.base import Settings
 
 if TYPE_CHECKING:
     from schemas.article import Article
@@ -16,7 +17,12 @@ app = typer.Typer()
 
 
 @app.command()
+@options.with_settings(
+    **options.ranking("model", "top", "device", "aliases", "knowledge", "adapted", "encoder", "parser"),
+    **options.READING,
+)
 def explain(
+    settings: Settings,
     names: options.Inputs,
     article_id: Annotated[
         str | None, typer.Option("--id", metavar="ID", help="Which article. Default: the first.")
@@ -27,34 +33,19 @@ def explain(
             metavar="FILE", dir_okay=False, help="Default: explanation.html, or standard output into a pipe."
         ),
     ] = None,
-    model: options.Model = None,
-    top: options.Top = None,
-    device: options.Device = None,
-    aliases: options.Aliases = None,
-    adapted: options.Adapted = None,
-    encoder: options.Encoder = None,
-    parser: options.Parser = None,
-    encoding: options.Encoding = None,
-    date_order: options.DateOrder = None,
-    field: options.Fields = None,
-    config: options.Config = None,
 ) -> None:
     """Show why one article ranked as it did, as an HTML page that needs nothing else."""
     from streamer.cli.output import note
-    from streamer.settings.ranking import RankingSettings, build_ranker
-    from streamer.settings.sources import SourceSettings
-    from streamer.sources import Inputs
+    from streamer.ranking.loading import build_ranker
+    from streamer.settings.ranking import RankingSettings
+    from streamer.wiring.inputs import open_inputs
 
-    settings = RankingSettings.load(
-        model=model, top=top, device=device, aliases=aliases, adapted=adapted, encoder=encoder, parser=parser
-    )
-    article = _find(
-        Inputs(names, SourceSettings.load(encoding=encoding, date_order=date_order, field=field)), article_id
-    )
+    ranking = settings.get(RankingSettings)
+    article = _find(open_inputs(names, settings), article_id)
 
     from streamer.explaining.page import render_explanation
 
-    [(result, analysis)] = build_ranker(settings).rank_with_analyses([article])
+    [(result, analysis)] = build_ranker(ranking).rank_with_analyses([article])
     page = render_explanation(result, analysis).encode()
     if output or sys.stdout.isatty():
         (output := output or Path("explanation.html")).write_bytes(page)

@@ -18,7 +18,7 @@ def export(
     from streamer.cli.output import print_json_line, wants_table
     from streamer.cli.progress import progress
     from streamer.cli.ranked_table import print_ranked
-    from streamer.stores.opening import open_store
+    from streamer.wiring.store import open_store
 
     show = print_ranked if wants_table(format) else print_json_line
     with (

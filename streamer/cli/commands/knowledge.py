@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from streamer.cli import options, store_options
-from streamer.cli.output import note, plain, print_json_line, print_table, wants_table, warn
+from streamer.cli.output import note, print_json_line, print_table, wants_table, warn
 from streamer.settings.base import Settings
 from streamer.settings.ranking import RankingSettings
+from streamer.terminal import plain
 
 if TYPE_CHECKING:
     from pipeline.identity import Knowledge
@@ -21,7 +22,7 @@ app.add_typer(commands, name="knowledge")
 
 
 @commands.command("import")
-@options.with_settings(data=store_options.Data, **options.flags_of(RankingSettings, "knowledge"))
+@options.with_settings(data=store_options.Data, **options.ranking("knowledge"))
 def import_(
     files: Annotated[
         list[Path],
@@ -61,7 +62,7 @@ def import_(
 
 
 @commands.command()
-@options.with_settings(data=store_options.Data, **options.flags_of(RankingSettings, "aliases", "knowledge"))
+@options.with_settings(data=store_options.Data, **options.ranking("aliases", "knowledge"))
 def show(
     name: Annotated[list[str], typer.Argument(metavar="NAME", help="A name, an id, a ticker or an ISIN.")],
     settings: Settings,
@@ -97,8 +98,8 @@ def _knowledge(settings: Settings) -> "Knowledge":
     """With the aliases that the store was made with, if there is a store."""
     from streamer.knowledge.in_force import KnowledgeInForce
     from streamer.settings.store import StoreSettings
-    from streamer.stores.opening import open_store
     from streamer.stores.sqlite.database import FILE_NAME
+    from streamer.wiring.store import open_store
 
     ranking, chosen = settings.get(RankingSettings), settings.get(StoreSettings)
     on_server = chosen.elasticsearch and "data" not in settings.flags

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from streamer.cli import options
+from streamer.settings.base import Settings
 
 app = typer.Typer()
 papers = typer.Typer(no_args_is_help=True, help="Measure the papers' systems, beside their own tables.")
@@ -15,14 +16,11 @@ Gold = Annotated[Path, typer.Argument(metavar="GOLD", help="Labelled articles, a
 
 
 @papers.command()
+@options.with_settings(**options.ranking("encoder", "parser", "device", "threads"))
 def liu(
+    settings: Settings,
     gold: Gold,
-    encoder: options.Encoder = None,
-    parser: options.Parser = None,
-    device: options.Device = None,
-    threads: options.Threads = None,
     format: options.Format = None,
-    config: options.Config = None,
 ) -> None:
     """Score Liu's three models and `joint` by the thesis's rule, and each reading of its text."""
     from pipeline.gold_files import read_gold
@@ -32,8 +30,8 @@ def liu(
     from streamer.cli.progress import progress
     from streamer.settings.ranking import RankingSettings
 
-    settings = RankingSettings.load(encoder=encoder, parser=parser, device=device, threads=threads)
-    chosen = ModelOptions(**settings.model_dump(include={"device", "threads", "encoder", "parser"}))
+    ranking = settings.get(RankingSettings)
+    chosen = ModelOptions(**ranking.model_dump(include={"device", "threads", "encoder", "parser"}))
     articles = read_gold(gold)
     with progress("Embedding", total=len(articles)) as advance:
         experiment = LiuExperiment(articles, chosen, advance)
@@ -42,14 +40,14 @@ def liu(
 
 
 @papers.command()
+@options.with_settings(**options.ranking("parser"))
 def phrases(
+    settings: Settings,
     gold: Gold,
     trees: Annotated[
         Path, typer.Argument(metavar="TREES", help="JSON Lines with each article's id, conllu and ptb.")
     ],
-    parser: options.Parser = None,
     format: options.Format = None,
-    config: options.Config = None,
 ) -> None:
     """Score the noun phrases that Liu's models start from against a treebank's."""
     from pipeline.gold_files import read_gold
@@ -59,15 +57,15 @@ def phrases(
     from streamer.cli.figures import print_figures
     from streamer.settings.ranking import RankingSettings
 
-    average = score_phrases(
-        read_gold(gold), trees, Parser(RankingSettings.load(parser=parser).parser, names=False)
-    )
+    average = score_phrases(read_gold(gold), trees, Parser(settings.get(RankingSettings).parser, names=False))
     row = {"found": average.found, "gold": average.wanted, **precision_recall_f1(average)}
     print_figures("Noun phrases", [row], format)
 
 
 @papers.command()
+@options.with_settings(**options.ranking("model", "device", "threads"))
 def wang(
+    settings: Settings,
     gold: Gold,
     scirex: Annotated[bool, typer.Option("--scirex", help="GOLD holds papers in SciREX's format.")] = False,
     threshold: Annotated[
@@ -79,11 +77,7 @@ def wang(
             help="The probability from which a pair is related. Default: the model's own.",
         ),
     ] = None,
-    model: options.Model = None,
-    device: options.Device = None,
-    threads: options.Threads = None,
     format: options.Format = None,
-    config: options.Config = None,
 ) -> None:
     """Score a joint model's entities and relations, without and with its global features."""
     from pipeline.gold_files import read_gold, read_records
@@ -93,10 +87,11 @@ def wang(
     from schemas.errors import NewsrankError
     from streamer.cli.figures import print_figures
     from streamer.cli.progress import progress
-    from streamer.settings.ranking import RankingSettings, build_ranker
+    from streamer.ranking.loading import build_ranker
+    from streamer.settings.ranking import RankingSettings
 
     records: list = read_records(gold, Paper) if scirex else read_gold(gold)
-    joint = build_ranker(RankingSettings.load(model=model, device=device, threads=threads)).model
+    joint = build_ranker(settings.get(RankingSettings)).model
     if not isinstance(joint, JointModel):
         raise NewsrankError(f"{joint.name} has no global features. Give `joint` or a trained model's folder.")
     if threshold:

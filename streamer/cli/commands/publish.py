@@ -29,21 +29,18 @@ def publish(
     from streamer.kafka.publishing import open_register, send_record
     from streamer.kafka.topics import Topics
     from streamer.monitoring.logs import configure_logging
-    from streamer.settings.feeds import FeedSettings
     from streamer.settings.kafka import KafkaSettings
     from streamer.settings.service import ServiceSettings
-    from streamer.settings.sources import SourceSettings
     from streamer.settings.store import StoreSettings
-    from streamer.sources import Inputs
     from streamer.sources.batches import in_batches
+    from streamer.wiring.inputs import open_inputs
 
     configure_logging(settings.get(ServiceSettings))
     kafka = settings.get(KafkaSettings)
     topics = Topics(kafka)
     # What was published to one cluster is still new to another.
     state = user_state_path("newsrank") / f"{kafka.prefix}@{kafka.kafka.partition(',')[0]}"
-    sources, feeds = settings.get(SourceSettings), settings.get(FeedSettings)
-    inputs = Inputs(names, sources, feeds, follow=not once, state=state)
+    inputs = open_inputs(names, settings, follow=not once, state=state)
     topics.prepare(topics.articles)
     tally: Counter[str] = Counter()
     with (

@@ -17,15 +17,14 @@ def rank(names: options.Inputs, settings: Settings, format: options.Format = Non
     from streamer.cli.ranked_table import print_ranked
     from streamer.ranking.calls import Failure
     from streamer.ranking.step import RankStep
-    from streamer.settings.feeds import FeedSettings
     from streamer.settings.ranking import RankingSettings
     from streamer.settings.service import ServiceSettings
-    from streamer.settings.sources import SourceSettings
-    from streamer.sources import BadRecord, GoodRecord, Inputs
+    from streamer.sources import BadRecord, GoodRecord
     from streamer.sources.batches import in_batches
+    from streamer.wiring.inputs import open_inputs
 
     service = settings.get(ServiceSettings)
-    inputs = Inputs(names, settings.get(SourceSettings), settings.get(FeedSettings))
+    inputs = open_inputs(names, settings)
     batches = in_batches(inputs, size=service.batch_size, wait=service.batch_wait)
     as_table = wants_table(format)
     read = failed = 0

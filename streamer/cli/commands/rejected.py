@@ -6,6 +6,7 @@ import typer
 
 from streamer.cli import options
 from streamer.cli.output import note, print_json_line, print_table, wants_table, warn
+from streamer.settings.base import Settings
 
 if TYPE_CHECKING:
     from schemas.rejection import Rejection
@@ -16,7 +17,9 @@ _PREVIEW_BYTES = 40
 
 
 @app.command()
+@options.with_settings()
 def rejected(
+    settings: Settings,
     code: Annotated[
         list[str] | None,
         typer.Option("--code", metavar="CODE", help="Only those with this code. Repeatable."),
@@ -31,21 +34,20 @@ def rejected(
         bool, typer.Option("--resend", help="Send them back to the step that rejected them, and close them.")
     ] = False,
     format: options.Format = None,
-    config: options.Config = None,
 ) -> None:
     """List the messages that the workers rejected, or send them again."""
     from streamer.kafka.rejections import open_rejections, resend
     from streamer.settings.kafka import KafkaSettings
 
-    settings = KafkaSettings.load()
+    kafka = settings.get(KafkaSettings)
 
     def is_chosen(rejection: "Rejection") -> bool:
         names = {rejection.id, str(rejection.origin), (rejection.key or b"").decode(errors="replace")}
         return (not code or rejection.code in code) and (not article or not names.isdisjoint(article))
 
-    chosen = filter(is_chosen, open_rejections(settings))
+    chosen = filter(is_chosen, open_rejections(kafka))
     if send_again:
-        tally = resend(settings, is_chosen)
+        tally = resend(kafka, is_chosen)
         note(f"Sent {tally['sent']:,} again, and closed {tally['outdated']:,} with a newer version.")
         if tally["incomplete"]:
             warn(f"{tally['incomplete']:,} are too large to send again: publish them from their source.")

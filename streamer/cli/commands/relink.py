@@ -8,13 +8,12 @@ import typer
 from streamer.cli import options, store_options
 from streamer.cli.output import note
 from streamer.settings.base import Settings
-from streamer.settings.ranking import RankingSettings
 
 app = typer.Typer()
 
 
 @app.command()
-@options.with_settings(data=store_options.Data, **options.flags_of(RankingSettings, "aliases", "knowledge"))
+@options.with_settings(data=store_options.Data, **options.ranking("aliases", "knowledge"))
 def relink(
     settings: Settings,
     force: Annotated[
@@ -24,7 +23,7 @@ def relink(
     """Give stored results the ids and links of today's knowledge and aliases, with no model."""
     from streamer.cli.progress import progress
     from streamer.knowledge.relinking import relink_store
-    from streamer.stores.opening import open_store
+    from streamer.wiring.store import open_store
 
     tally: Counter[str] = Counter()
     with open_store(settings) as store, progress("Relinking") as advance:

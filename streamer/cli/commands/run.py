@@ -1,5 +1,6 @@
 """`newsrank run`: the embedded service."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -29,25 +30,24 @@ def run(
     once: Annotated[bool, typer.Option("--once", help="Exit when the inputs are done.")] = False,
 ) -> None:
     """Run the whole service with no servers: rank the inputs into a local store."""
+    from streamer.cli.progress import progress
     from streamer.embedded.running import Run
     from streamer.monitoring.logs import configure_logging
-    from streamer.settings.feeds import FeedSettings
     from streamer.settings.index import IndexSettings
     from streamer.settings.ranking import RankingSettings
     from streamer.settings.service import ServiceSettings
-    from streamer.settings.sources import SourceSettings
     from streamer.settings.store import StoreSettings
-    from streamer.sources import Inputs
+    from streamer.wiring.inputs import open_inputs
 
     service = settings.get(ServiceSettings)
     configure_logging(service)
     folder = settings.get(StoreSettings).data
-    sources = settings.get(SourceSettings)
     tally = Run(
-        inputs=Inputs(inputs, sources, settings.get(FeedSettings), follow=not once, state=folder),
+        inputs=open_inputs(inputs, settings, follow=not once, state=folder),
         folder=folder,
         keep_days=settings.get(StoreSettings).keep_days,
         once=once,
+        progress=partial(progress, "Ranking", shown=service.log_format == "text"),
         service=service,
         ranking=settings.get(RankingSettings),
         index=settings.get(IndexSettings),

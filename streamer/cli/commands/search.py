@@ -48,8 +48,8 @@ def search(
     format: options.Format = None,
 ) -> None:
     """Find stored articles by entity or words, best salience first."""
-    from streamer.stores.opening import open_store
     from streamer.stores.search import Search
+    from streamer.wiring.store import open_store
 
     wanted = Search(
         text=" ".join(text or []),

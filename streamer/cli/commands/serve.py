@@ -30,8 +30,8 @@ def serve(settings: Settings) -> None:
     from streamer.monitoring.health import Health
     from streamer.monitoring.logs import configure_logging
     from streamer.settings.service import ServiceSettings
-    from streamer.stores.opening import open_store
     from streamer.web.app import create_site
+    from streamer.wiring.store import open_store
 
     service = settings.get(ServiceSettings)
     configure_logging(service)

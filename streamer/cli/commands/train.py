@@ -6,12 +6,15 @@ from typing import Annotated
 import typer
 
 from streamer.cli import options
+from streamer.settings.base import Settings
 
 app = typer.Typer()
 
 
 @app.command()
+@options.with_settings(**options.ranking("device", "threads"))
 def train(
+    settings: Settings,
     gold: Annotated[list[Path], typer.Argument(metavar="GOLD...", help="Labelled articles, as JSON Lines.")],
     output: Annotated[Path, typer.Option(metavar="FOLDER", help="For the model and its checkpoint.")],
     news: Annotated[
@@ -51,9 +54,6 @@ def train(
     bfloat16: Annotated[
         bool, typer.Option("--bfloat16", help="Faster on a GPU, or a CPU that has it.")
     ] = False,
-    device: options.Device = None,
-    threads: options.Threads = None,
-    config: options.Config = None,
 ) -> None:
     """Train a joint model. Run again, it resumes from its checkpoint."""
     from functools import cache
@@ -70,9 +70,9 @@ def train(
     from streamer.settings.ranking import RankingSettings
     from streamer.settings.service import ServiceSettings
 
-    settings = RankingSettings.load(device=device, threads=threads)
-    if settings.threads:
-        torch.set_num_threads(settings.threads)
+    ranking = settings.get(RankingSettings)
+    if ranking.threads:
+        torch.set_num_threads(ranking.threads)
     flags: dict = {
         "name": name,
         "encoder": encoder,
@@ -94,12 +94,12 @@ def train(
     )
     with Progress(console=errors, disable=not errors.is_terminal) as bars:
         # After the bars have taken over standard error, so that log lines appear above them.
-        configure_logging(ServiceSettings.load())
+        configure_logging(settings.get(ServiceSettings))
         bar_of = cache(lambda phase: bars.add_task(phase, total=1))
         trainer.train(
             chosen,
             output,
-            device=choose_device(settings.device),
+            device=choose_device(ranking.device),
             progress=lambda phase, done: bars.update(bar_of(phase), completed=done),
         )
     note(f"The model is in {output}. Use it with --model.")

@@ -42,8 +42,8 @@ def trending(
 ) -> None:
     """List the entities that are rising against their own past."""
     from streamer.cli.output import note, print_json_line, print_table, show_tone, wants_table
-    from streamer.stores.opening import open_store
     from streamer.views import trends
+    from streamer.wiring.store import open_store
 
     with open_store(settings) as store:
         found = trends.trending(store, at=at, window=window, type=entity_type, limit=limit)

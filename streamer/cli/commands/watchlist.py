@@ -33,8 +33,8 @@ def show(
     """Show the rows of the lists, and what each name is taken to mean."""
     from streamer.indexing.watchlists.editing import get_watchlist
     from streamer.indexing.watchlists.matching import resolve_row
-    from streamer.stores.opening import open_store
     from streamer.stores.watchlists import StoredWatchlists
+    from streamer.wiring.store import open_store
 
     with open_store(settings) as store:
         lists = [get_watchlist(store, name)] if name else StoredWatchlists(store.notes).all()
@@ -98,7 +98,7 @@ def import_file(
 def remove(settings: Settings, name: ListName, names: Names) -> None:
     """Take names off a list. Their alerts stay."""
     from streamer.indexing.watchlists.editing import remove_rows
-    from streamer.stores.opening import open_store
+    from streamer.wiring.store import open_store
 
     with open_store(settings) as store:
         remove_rows(store, name, names)
@@ -109,7 +109,7 @@ def remove(settings: Settings, name: ListName, names: Names) -> None:
 def delete(settings: Settings, name: ListName) -> None:
     """Delete a whole list. Its alerts stay."""
     from streamer.indexing.watchlists.editing import delete_watchlist
-    from streamer.stores.opening import open_store
+    from streamer.wiring.store import open_store
 
     with open_store(settings) as store:
         delete_watchlist(store, name)
@@ -117,7 +117,7 @@ def delete(settings: Settings, name: ListName) -> None:
 
 def _add(settings: Settings, name: str, rows: list["Watched"]) -> None:
     from streamer.indexing.watchlists.editing import add_rows
-    from streamer.stores.opening import open_store
+    from streamer.wiring.store import open_store
 
     with open_store(settings, create=True) as store:
         past = add_rows(store, name, rows, store.knowledge())

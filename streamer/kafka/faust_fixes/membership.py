@@ -72,7 +72,7 @@ class Membership:
         }
 
         async def batches(stream: faust.StreamT) -> AsyncIterator[Batch]:
-            async for event in stream.noack().events():
+            async for event in stream.noack().events():  # type: ignore[attr-defined]
                 yield cast(Batch, event.message.value)  # 12
 
         async def agent(stream: faust.StreamT) -> None:

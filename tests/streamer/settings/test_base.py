@@ -1,7 +1,11 @@
+import os
+
 import pytest
 from pydantic import SecretStr, field_validator
+from typer.testing import CliRunner
 
 from schemas.errors import NewsrankError
+from streamer.cli.main import app
 from streamer.settings.base import SettingsGroup, all_groups
 from streamer.settings.ranking import RankingSettings
 
@@ -86,3 +90,17 @@ def test_every_setting_is_described_and_belongs_to_one_group():
     assert RankingSettings in groups
     assert len(names) == len(set(names))
     assert all(field.description for group in groups for field in group.model_fields.values())
+
+
+@pytest.mark.parametrize("place", [0, 2], ids=["before the command", "after it"])
+def test_config_names_the_file_and_leaves_the_environment_alone(tmp_path, place):
+    (tmp_path / "mine.toml").write_text("batch_size = 0")
+    arguments, before = ["rank", "-"], dict(os.environ)
+    arguments[place:place] = ["--config", str(tmp_path / "mine.toml")]
+    assert "mine.toml can't be 0" in str(CliRunner().invoke(app, arguments).exception)
+    assert dict(os.environ) == before
+
+
+def test_only_loading_reads_the_environment(monkeypatch):
+    monkeypatch.setenv("NEWSRANK_DEVICE", "cpu")
+    assert (RankingSettings().device, RankingSettings.load().device) == ("auto", "cpu")

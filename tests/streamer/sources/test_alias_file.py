@@ -2,7 +2,8 @@ import pytest
 
 from pipeline.identity import ids_of
 from schemas.errors import NewsrankError
-from streamer.settings.ranking import RankingSettings, build_ranker
+from streamer.ranking.loading import build_ranker
+from streamer.settings.ranking import RankingSettings
 from streamer.sources.alias_file import read_aliases
 from streamer.sources.lists import read_list
 

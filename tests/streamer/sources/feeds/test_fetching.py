@@ -3,14 +3,15 @@ import time
 
 import pytest
 
-from streamer.sources import Inputs
+from streamer.settings.base import Settings
 from streamer.sources.feeds.reach import is_public
+from streamer.wiring.inputs import open_inputs
 from tests.sites import PAGE, item, rss
 
 
 def read_one(site, page):
     site.pages["/feed"] = page
-    [record] = Inputs([f"{site.url}/feed"])
+    [record] = open_inputs([f"{site.url}/feed"], Settings())
     return record
 
 
@@ -92,7 +93,11 @@ def test_an_answer_that_trickles_for_ever_is_given_up(site, monkeypatch):
 def test_a_feeds_password_and_token_reach_its_server_and_nothing_else(site, tmp_path):
     site.pages |= {"/feed?token=hunter2": rss(item("a", link="/story"), "<item/>"), "/story": PAGE}
     address = site.url.replace("//", "//ada:hunter2@")
-    records = list(Inputs([f"{address}/feed?token=hunter2", f"{address}/gone?token=hunter2"], state=tmp_path))
+    records = list(
+        open_inputs(
+            [f"{address}/feed?token=hunter2", f"{address}/gone?token=hunter2"], Settings(), state=tmp_path
+        )
+    )
     assert site.asked("/feed?token=hunter2")[0].headers["Authorization"].startswith("Basic ")
     assert site.asked("/story")[0].headers["Authorization"] is None
     assert len(records) == 3

@@ -4,10 +4,12 @@ from itertools import pairwise
 import pytest
 
 from schemas.errors import NewsrankError
-from streamer.sources import BadRecord, Inputs
+from streamer.settings.base import Settings
+from streamer.sources import BadRecord
 from streamer.sources.feeds import memory
 from streamer.sources.feeds.following import retry_delay
 from streamer.sources.feeds.identity import Marks
+from streamer.wiring.inputs import open_inputs
 from tests.sites import PAGE, STORY, item, rss
 from tests.waiting import wait_until
 
@@ -28,7 +30,7 @@ def ids(records):
 
 def test_a_followed_feed_gives_new_and_edited_items_once(site):
     site.pages["/feed"] = tagged('"1"', item("b"), item("a"))
-    inputs = Inputs([f"{site.url}/feed"], follow=True)
+    inputs = open_inputs([f"{site.url}/feed"], Settings(), follow=True)
     records = iter(inputs)
     assert ids([next(records), next(records)]) == ["urn:a", "urn:b"]
     wait_until(lambda: len(site.requests) > 2, "further polls")
@@ -45,7 +47,7 @@ def test_after_a_restart_only_what_was_not_confirmed_comes_again(site, tmp_path)
     site.pages["/feed"] = tagged('"1"', item("b"), item("a"))
 
     def start():
-        return list(Inputs([f"{site.url}/feed"], state=tmp_path))
+        return list(open_inputs([f"{site.url}/feed"], Settings(), state=tmp_path))
 
     start()[0].confirm()
     [again] = start()
@@ -78,7 +80,7 @@ def test_the_feeds_of_an_opml_list_go_on_when_some_are_dead(site, tmp_path):
     addresses = [f"{site.url}/gone", f"{site.url}/page", "file:///feed.xml", f"{site.url}/good"]
     outlines = "".join(f'<outline xmlUrl="{address}"/>' for address in addresses)
     (tmp_path / "feeds.opml").write_text(f"<opml><body>{outlines}</body></opml>")
-    records = list(Inputs([str(tmp_path / "feeds.opml")]))
+    records = list(open_inputs([str(tmp_path / "feeds.opml")], Settings()))
     problems = sorted(str(record) for record in records if isinstance(record, BadRecord))
     assert len(records) == 4
     assert "'file' is not" in problems[0]
@@ -90,7 +92,7 @@ def test_the_feeds_of_an_opml_list_go_on_when_some_are_dead(site, tmp_path):
 
 def test_a_failing_feed_is_asked_ever_more_slowly_until_it_answers(site, caplog):
     site.pages["/feed"] = lambda _: (500, {}, "") if len(site.requests) < 5 else rss(item("a"))
-    assert next(iter(Inputs([f"{site.url}/feed"], follow=True))).article.id == "urn:a"
+    assert next(iter(open_inputs([f"{site.url}/feed"], Settings(), follow=True))).article.id == "urn:a"
     gaps = [later.time - earlier.time for earlier, later in pairwise(site.requests[:5])]
     assert all(gap >= 0.02 * 2**failures for failures, gap in enumerate(gaps, start=1))
     assert "the server answered 500" in caplog.text
@@ -104,14 +106,14 @@ def test_retry_after_is_obeyed(site):
     site.pages["/feed"] = lambda _: (
         (429, {"Retry-After": "1"}, "") if len(site.requests) < 2 else rss(item("a"))
     )
-    next(iter(Inputs([f"{site.url}/feed"], follow=True)))
+    next(iter(open_inputs([f"{site.url}/feed"], Settings(), follow=True)))
     assert site.requests[1].time - site.requests[0].time >= 1
 
 
 def test_a_teaser_whose_page_was_down_is_revised_when_it_is_back(site):
     site.pages["/feed"] = tagged('"1"', item("a", link="/story"))
     site.pages["/story"] = lambda _: (500, {}, "") if len(site.asked("/story")) < 2 else PAGE
-    records = iter(Inputs([f"{site.url}/feed"], follow=True))
+    records = iter(open_inputs([f"{site.url}/feed"], Settings(), follow=True))
     teaser, revision = next(records).article, next(records).article
     records.close()
     assert (teaser.id, teaser.text) == ("urn:a", "Dockers walked out…")

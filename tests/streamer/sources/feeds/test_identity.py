@@ -2,9 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from streamer.sources import Inputs
+from streamer.settings.base import Settings
 from streamer.sources.feeds.identity import identify
 from streamer.sources.feeds.parsing import read_feed
+from streamer.wiring.inputs import open_inputs
 from tests.sites import rss
 
 LIVE = "https://gazette.example/live"
@@ -25,7 +26,7 @@ def poll(site, tmp_path, monkeypatch):
 
     def poll(*items, path="/feed"):
         site.pages[path] = rss(*items)
-        records = list(Inputs([f"{site.url}{path}"], state=tmp_path))
+        records = list(open_inputs([f"{site.url}{path}"], Settings(), state=tmp_path))
         for record in records:
             record.confirm()
         return {record.article.title: record.article.id for record in records}

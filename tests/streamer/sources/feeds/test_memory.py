@@ -7,8 +7,9 @@ from contextlib import closing
 
 import pytest
 
-from streamer.sources import Inputs
+from streamer.settings.base import Settings
 from streamer.sources.feeds.memory import FILE_NAME, FORMAT_VERSION, feed_statuses
+from streamer.wiring.inputs import open_inputs
 from tests.programs import ROOT
 from tests.sites import item, rss
 
@@ -51,7 +52,7 @@ def items(text="The port shut."):
 
 
 def new_ids(site, folder):
-    records = list(Inputs([f"{site.url}/feed"], state=folder))
+    records = list(open_inputs([f"{site.url}/feed"], Settings(), state=folder))
     for record in records:
         record.confirm()
     return {record.article.title: record.article.id for record in records}
@@ -93,7 +94,7 @@ def test_a_kill_at_any_step_of_the_migration_leaves_the_memory_whole(released_id
 def test_each_feeds_last_success_and_present_fault_are_kept(site, tmp_path):
     def status_after(answer):
         site.pages["/feed?token=hunter2"] = answer
-        list(Inputs([f"{site.url}/feed?token=hunter2"], state=tmp_path))
+        list(open_inputs([f"{site.url}/feed?token=hunter2"], Settings(), state=tmp_path))
         [status] = feed_statuses(tmp_path)
         return status
 

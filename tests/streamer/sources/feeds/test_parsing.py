@@ -4,8 +4,9 @@ from xml.sax.saxutils import escape
 
 import pytest
 
-from streamer.sources import Inputs
+from streamer.settings.base import Settings
 from streamer.sources.feeds.parsing import read_opml
+from streamer.wiring.inputs import open_inputs
 from tests.sites import PAGE, STORY, item, rss
 
 RSS = """<?xml version="1.0" encoding="iso-8859-1"?>
@@ -142,7 +143,7 @@ def test_a_saved_feeds_doubtful_date_is_refused_until_its_order_is_given(read):
 
 def test_a_followed_feeds_item_is_kept_where_its_date_cannot_be_read(site, caplog):
     site.pages["/feed"] = dated("last Friday")
-    [record] = Inputs([f"{site.url}/feed"])
+    [record] = open_inputs([f"{site.url}/feed"], Settings())
     assert (record.article.title, record.article.published) == ("Mill shuts", None)
     assert "'last Friday' is not a date" in caplog.text
 

@@ -12,8 +12,9 @@ import pytest
 import trustme
 
 from schemas.errors import NewsrankError
-from streamer.sources import Inputs
+from streamer.settings.base import Settings
 from streamer.sources.feeds import reach
+from streamer.wiring.inputs import open_inputs
 from tests.programs import ROOT
 from tests.sites import PAGE, STORY, Site, item, rss
 
@@ -33,7 +34,7 @@ def proxy(other_site, monkeypatch):
 
 def test_feeds_and_their_pages_come_through_the_proxy(proxy):
     proxy.pages |= {FEED: rss(item("a", link="http://other.example/a")), "http://other.example/a": PAGE}
-    [record] = Inputs([FEED])
+    [record] = open_inputs([FEED], Settings())
     assert record.article.text == "\n\n".join(STORY)
     assert proxy.requests[0].headers["Proxy-Authorization"] == f"Basic {b64encode(b'ada:hunter2').decode()}"
 
@@ -68,9 +69,9 @@ def test_the_proxy_is_not_asked_for_a_private_address(proxy, site, monkeypatch, 
     monkeypatch.setenv("HTTP_PROXY", proxy.url)
     target = f"http://{host}:{site.server_port}/story"
     proxy.pages[FEED] = rss(item("a", link=target))
-    assert [record.article.text for record in Inputs([FEED])] == [TEASER]
+    assert [record.article.text for record in open_inputs([FEED], Settings())] == [TEASER]
     proxy.pages[FEED] = (302, {"Location": target}, "")
-    assert ["private address" in record.reason for record in Inputs([FEED])] == [True]
+    assert ["private address" in record.reason for record in open_inputs([FEED], Settings())] == [True]
     assert ([request.path for request in proxy.requests], site.requests) == ([FEED, FEED], [])
 
 
@@ -79,13 +80,13 @@ def test_a_feed_in_the_office_is_asked_directly(proxy, site, monkeypatch, variab
     for name, value in variables.items():
         monkeypatch.setenv(name, value or proxy.url)
     site.pages["/feed"] = rss(item("a"))
-    assert [record.article.id for record in Inputs([f"{site.url}/feed"])] == ["urn:a"]
+    assert [record.article.id for record in open_inputs([f"{site.url}/feed"], Settings())] == ["urn:a"]
     assert proxy.requests == []
 
 
 def test_a_refusing_proxy_is_named_without_its_password(proxy):
     proxy.pages["gazette.example:443"] = (407, {}, "")
-    assert [record.reason for record in Inputs(["https://gazette.example/feed"])] == [
+    assert [record.reason for record in open_inputs(["https://gazette.example/feed"], Settings())] == [
         "the proxy answered 407"
     ]
 
@@ -93,4 +94,4 @@ def test_a_refusing_proxy_is_named_without_its_password(proxy):
 def test_a_proxy_of_another_kind_is_refused_at_once(proxy, monkeypatch):
     monkeypatch.setenv("HTTPS_PROXY", proxy.url.replace("http", "socks5"))
     with pytest.raises(NewsrankError, match="HTTPS_PROXY should be http://host:port"):
-        Inputs([FEED])
+        open_inputs([FEED], Settings())

@@ -1,6 +1,7 @@
 import pytest
 
-from streamer.sources import Inputs
+from streamer.settings.base import Settings
+from streamer.wiring.inputs import open_inputs
 from tests.sites import PAGE, STORY, item, rss
 
 TEASER = "Dockers walked out…"
@@ -9,7 +10,7 @@ WHOLE = "\n\n".join(STORY)
 
 def texts(site, *items):
     site.pages["/feed"] = rss(*reversed(items))
-    return [record.article.text for record in Inputs([f"{site.url}/feed"])]
+    return [record.article.text for record in open_inputs([f"{site.url}/feed"], Settings())]
 
 
 def test_a_teaser_gets_its_pages_text_and_a_whole_item_is_left_alone(site):
