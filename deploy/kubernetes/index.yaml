@@ -23,7 +23,7 @@ spec:
           image: newsrank
           args: [worker, --role, index]
           resources:
-            requests: {cpu: 500m, memory: 512Mi}
+            requests: {cpu: "1", memory: 1Gi}
             limits: {memory: 2560Mi} # A full story window takes most of it.
 ---
 apiVersion: policy/v1

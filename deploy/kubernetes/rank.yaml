@@ -21,10 +21,11 @@ spec:
           args: [worker, --role, rank]
           env:
             - {name: NEWSRANK_DEVICE, value: cuda}
-            - {name: NEWSRANK_THREADS, value: "2"}
+            # The pool follows a CPU limit, but can't see a request. It takes a process for each core.
+            - {name: NEWSRANK_THREADS, value: "8"}
           resources:
-            requests: {cpu: "2", memory: 4Gi, nvidia.com/gpu: 1}
-            limits: {memory: 8Gi, nvidia.com/gpu: 1}
+            requests: {cpu: "8", memory: 16Gi, nvidia.com/gpu: 1}
+            limits: {memory: 24Gi, nvidia.com/gpu: 1}
 ---
 # The cluster must serve the workers' gauge through the custom metrics API, as prometheus-adapter does.
 apiVersion: autoscaling/v2

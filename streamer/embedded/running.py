@@ -4,7 +4,7 @@ import logging
 import threading
 from collections import Counter
 from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack, closing
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -16,12 +16,10 @@ from streamer.embedded.termination import Terminated, Termination
 from streamer.forgetting.chore import Chore
 from streamer.ids.register import IdRegister
 from streamer.indexing.indexer import Indexer
-from streamer.knowledge.in_force import KnowledgeInForce
 from streamer.knowledge.relinking import Relinker
 from streamer.monitoring.health import Health
 from streamer.monitoring.server import serve
-from streamer.ranking.step import RankStep
-from streamer.settings.index import IndexSettings
+from streamer.settings.base import Settings
 from streamer.settings.ranking import RankingSettings
 from streamer.settings.service import ServiceSettings
 from streamer.sources import Inputs
@@ -29,6 +27,7 @@ from streamer.sources.batches import in_batches
 from streamer.stores.patience import patiently
 from streamer.stores.sqlite.store import SqliteStore
 from streamer.web.app import create_site
+from streamer.wiring.steps import open_index_step, open_rank_step
 
 log = logging.getLogger(__name__)
 
@@ -48,8 +47,7 @@ class Run:
     keep_days: float | None
     progress: Callable[[Inputs], AbstractContextManager[Callable[[int], None]]]
     service: ServiceSettings
-    ranking: RankingSettings
-    index: IndexSettings
+    settings: Settings
 
     def __call__(self) -> Counter[str]:
         """How many articles met each outcome."""
@@ -83,19 +81,16 @@ class Run:
         health = Health(stall_timeout=self.service.stall_timeout)
         step = health.add_step("run")
         stack.callback(self.inputs.stop)
-        store.knowledge = KnowledgeInForce(self.ranking, store.notes)
-        indexer = stack.enter_context(
-            closing(Indexer(store, self.index, relinking=True, on_progress=step.advance))
-        )
+        indexer = stack.enter_context(open_index_step(store, self.settings, step, relinking=True))
         indexer.index([])  # Loads the story window, and lets the webhook catch up.
         relinker = stack.enter_context(Relinker(store))
         if self.once:
             relinker.catch_up()
         if not self.once or "port" in self.service.model_fields_set:
             stack.enter_context(serve(create_site(store, health), self.service))
-        ranking = stack.enter_context(RankStep(self.ranking, self.service, on_progress=step.advance))
+        ranking = stack.enter_context(open_rank_step(self.settings, step))
         ranking.start()
-        recipe = describe_ranking(self.ranking, store.knowledge().aliases)
+        recipe = describe_ranking(self.settings.get(RankingSettings), store.knowledge().aliases)
         step.resume()
         service = EmbeddedService(
             store,

@@ -125,7 +125,8 @@ class EmbeddedService:
                 "Leaving out %r, and any other article that was deleted or is too old.", work.withheld[0]
             )
         changes = self._rank(work.due, received, ahead())
-        with metrics.STAGE_SECONDS.labels("index").time():
+        metrics.observe_latencies("rank", [received] * len(changes))
+        with metrics.timed_batch("index", len(changes)):
             with self._indexing:
                 alerts = self.patiently(partial(self._indexer.watch, work.finished))
             outcome = self.patiently(partial(self._index, changes))
@@ -137,9 +138,7 @@ class EmbeddedService:
         self._count(ranked=len(changes), indexed=outcome.stored, withheld=len(work.withheld))
         self._count(unchanged=len(work.finished), outdated=len(good) - len(latest))
         self._tally["alerts"] += len(alerts) + len(outcome.alerts)
-        metrics.BATCH_SIZE.labels("index").observe(len(changes))
-        for _ in changes:
-            metrics.observe_latency("index", received)
+        metrics.observe_latencies("index", [received] * len(changes))
         self._set_backlog(0)
 
     def _index(self, changes: Sequence[Change]) -> Indexed:
@@ -164,7 +163,6 @@ class EmbeddedService:
             if isinstance(result := outcomes[record.article], Failure):
                 self._reject(result.code, f"{record.origin}: {result.reason}")
                 continue
-            metrics.observe_latency("rank", received)
             revision = next(self._revisions)
             changes.append(
                 Change(id=result.id, revision=revision, received=received, article=result.article())
@@ -177,9 +175,8 @@ class EmbeddedService:
         self._tally["rejected"] += 1
 
     def _count(self, **outcomes: int) -> None:
-        for outcome, count in outcomes.items():
-            metrics.ARTICLES.labels(outcome).inc(count)
-            self._tally[outcome] += count
+        metrics.count_outcomes(outcomes)
+        self._tally.update(outcomes)
 
 
 def _latest(records: Records) -> dict[str, GoodRecord]:

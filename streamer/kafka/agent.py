@@ -188,10 +188,8 @@ class Agent:
         self._job.health.advance()
 
     def _report(self, outputs: Outputs) -> None:
-        for outcome, count in outputs.counts.items():
-            metrics.ARTICLES.labels(outcome).inc(count)
-        for received in outputs.arrivals:
-            metrics.observe_latency(self._job.name, received)
+        metrics.count_outcomes(outputs.counts)
+        metrics.observe_latencies(self._job.name, outputs.arrivals)
         for rejection in outputs.rejections:
             metrics.count_rejection(rejection.code)
             fields = {"code": rejection.code, "origin": str(rejection.origin), "id": rejection.id}

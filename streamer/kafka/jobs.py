@@ -121,13 +121,11 @@ class IndexJob:
 
     def _finish(self, changes: Sequence[Change], newest: dict[str, Incoming], outputs: Outputs) -> Outputs:
         withheld = self._upkeep.withheld(changes) if self._upkeep else []
-        with metrics.STAGE_SECONDS.labels("index").time():
+        with metrics.timed_batch("index", len(changes)):
             replaced = {change.id for change in withheld}
             outcome = self._index([*(change for change in changes if change.id not in replaced), *withheld])
         if self._upkeep:
             self._upkeep.follow(changes, index=self._index_aside)
-        if changes:
-            metrics.BATCH_SIZE.labels("index").observe(len(changes))
         for refusal in {refusal.id: refusal for refusal in outcome.refused}.values():
             refused = UnusableArticleError("store_refused", refusal.reason)
             outputs.rejections.append(

@@ -7,31 +7,25 @@ import os
 import signal
 import sys
 from collections.abc import Collection, Sequence
-from contextlib import ExitStack, closing, suppress
-from functools import partial
+from contextlib import ExitStack, suppress
 from typing import NoReturn
 
 from schemas.errors import NewsrankError
-from streamer.indexing.indexer import Indexer
 from streamer.kafka.agent import Agent, Job
 from streamer.kafka.faust_fixes.membership import CLIENT_ERRORS
 from streamer.kafka.jobs import IndexJob, RankJob
 from streamer.kafka.topics import Topics
 from streamer.kafka.upkeep import Upkeep
 from streamer.kafka.watch import TopicWatch
-from streamer.knowledge.in_force import KnowledgeInForce
-from streamer.monitoring.health import Health
+from streamer.monitoring.health import Health, StepHealth
 from streamer.monitoring.server import create_app, serve
-from streamer.ranking.reading import read_article_message
-from streamer.ranking.step import RankStep
 from streamer.settings.base import Settings
-from streamer.settings.index import IndexSettings
 from streamer.settings.kafka import KafkaSettings
-from streamer.settings.ranking import RankingSettings
 from streamer.settings.service import ServiceSettings
 from streamer.settings.sources import SourceSettings
 from streamer.settings.store import StoreSettings
 from streamer.stores.opening import open_elasticsearch
+from streamer.wiring.steps import open_index_step, open_rank_step
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +39,6 @@ _STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 def run_worker(steps: Collection[str], settings: Settings) -> NoReturn:
     """Runs the agents of `steps` (`rank`, `index` or both) until a signal or a failure ends the process."""
     kafka, service = settings.get(KafkaSettings), settings.get(ServiceSettings)
-    index, ranking = settings.get(IndexSettings), settings.get(RankingSettings)
     for stop in _STOP_SIGNALS:
         signal.signal(stop, lambda *_: sys.exit(0))
     health = Health(stall_timeout=service.stall_timeout)
@@ -55,39 +48,32 @@ def run_worker(steps: Collection[str], settings: Settings) -> NoReturn:
     with ExitStack() as resources:
         resources.enter_context(serve(create_app(health), service))
         if "index" in steps:
-            store = resources.enter_context(open_elasticsearch(settings.get(StoreSettings)))
-            store.knowledge = KnowledgeInForce(ranking, store.notes)
-            indexer = resources.enter_context(
-                closing(Indexer(store, index, on_progress=healths["index"].advance))
-            )
-            store.prepare()
-            log.info("The knowledge is %s", store.knowledge().version)
-            upkeep = Upkeep(kafka, topics, store, keep_days=settings.get(StoreSettings).keep_days)
-            jobs.append(
-                IndexJob(indexer, topics, healths["index"], batch_size=kafka.index_batch_size, upkeep=upkeep)
-            )
+            jobs.append(_index_job(resources, settings, topics, healths["index"]))
         topics.prepare(topics.articles, topics.ranked, topics.rejected, topics.alerts)
         if "rank" in steps:
-            log.info("Loading the model")
-            sources = settings.get(SourceSettings)
-            read = partial(read_article_message, date_order=sources.date_order, fields=sources.field)
-            step = resources.enter_context(
-                RankStep(ranking, service, read=read, on_progress=healths["rank"].advance)
-            )
-            step.start(whole=True)
-            jobs.append(
-                RankJob(
-                    step,
-                    topics,
-                    healths["rank"],
-                    batch_size=service.batch_size * step.n_processes,
-                    fields=sources.field,
-                )
-            )
+            jobs.append(_rank_job(resources, settings, topics, healths["rank"]))
         watch = TopicWatch(kafka, topics, list(healths.values()))
         gc.freeze()
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         asyncio.run(_run_agents(jobs, kafka, service, topics, watch))
+
+
+def _index_job(resources: ExitStack, settings: Settings, topics: Topics, health: StepHealth) -> Job:
+    kafka, chosen = settings.get(KafkaSettings), settings.get(StoreSettings)
+    store = resources.enter_context(open_elasticsearch(chosen))
+    indexer = resources.enter_context(open_index_step(store, settings, health))
+    store.prepare()
+    log.info("The knowledge is %s", store.knowledge().version)
+    upkeep = Upkeep(kafka, topics, store, keep_days=chosen.keep_days)
+    return IndexJob(indexer, topics, health, batch_size=kafka.index_batch_size, upkeep=upkeep)
+
+
+def _rank_job(resources: ExitStack, settings: Settings, topics: Topics, health: StepHealth) -> Job:
+    log.info("Loading the model")
+    step = resources.enter_context(open_rank_step(settings, health))
+    step.start(whole=True)
+    batch_size = settings.get(ServiceSettings).batch_size * step.n_processes
+    return RankJob(step, topics, health, batch_size=batch_size, fields=settings.get(SourceSettings).field)
 
 
 async def _run_agents(
@@ -127,5 +113,5 @@ async def _run_agents(
         with suppress(TimeoutError, *CLIENT_ERRORS):
             await asyncio.wait_for(asyncio.gather(*(agent.leave() for agent in agents)), _LEAVE_TIMEOUT)
     finally:
-        # An orderly exit would wait for threads that may hang on a server. The model follows by itself.
+        # An orderly exit would wait for threads that may hang on a server. The models follow by themselves.
         os._exit(FAILED if failures else 0)

@@ -1,5 +1,7 @@
 """Every Prometheus metric. Label values are fixed words, never users' text."""
 
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import UTC, datetime
 
 from prometheus_client import Counter, Gauge, Histogram, disable_created_metrics
@@ -51,6 +53,21 @@ def count_rejection(code: str) -> None:
     REJECTIONS.labels(code).inc()
 
 
-def observe_latency(step: str, received: datetime) -> None:
-    """`received` may come from the broker's clock, which can be ahead of ours."""
-    LATENCY.labels(step).observe(max(0.0, (datetime.now(UTC) - received).total_seconds()))
+def count_outcomes(counts: Mapping[str, int]) -> None:
+    for outcome, count in counts.items():
+        ARTICLES.labels(outcome).inc(count)
+
+
+def observe_latencies(step: str, arrivals: Iterable[datetime]) -> None:
+    """An arrival may be by the broker's clock, which can be ahead of ours."""
+    histogram, now = LATENCY.labels(step), datetime.now(UTC)
+    for received in arrivals:
+        histogram.observe(max(0.0, (now - received).total_seconds()))
+
+
+@contextmanager
+def timed_batch(step: str, size: int) -> Iterator[None]:
+    with STAGE_SECONDS.labels(step).time():
+        yield
+    if size:
+        BATCH_SIZE.labels(step).observe(size)

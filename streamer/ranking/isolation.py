@@ -44,8 +44,7 @@ def rank_safely(model: ModelProcess, items: Sequence[Item], on_progress: Callabl
             failure = outcome
         return failure
 
-    metrics.BATCH_SIZE.labels("rank").observe(len(items))
-    with metrics.STAGE_SECONDS.labels("rank").time():
+    with metrics.timed_batch("rank", len(items)):
         if not isinstance(together := attempt(items), Failure):
             return together
         log.warning("A batch of %d failed: %s. Ranking each alone.", len(items), together.reason)

@@ -54,6 +54,11 @@ def test_rank_workers_ask_for_a_gpu_and_scale_on_their_lag_up_to_the_partitions(
     assert scaler["metrics"][0]["pods"]["metric"]["name"] == CONSUMER_LAG.describe()[0].name
 
 
+def test_the_pool_takes_the_cores_that_its_pod_asks_for(objects, accepted):
+    requests = pod(objects, "rank")["containers"][0]["resources"]["requests"]
+    assert settings_of(objects, "rank", accepted)["threads"] == int(requests["cpu"])
+
+
 def test_secrets_are_only_referred_to(objects):
     assert "Secret" not in {kind for kind, _ in objects}
     assert "secretRef" in pod(objects, "index")["containers"][0]["envFrom"][-1]

@@ -22,18 +22,17 @@ def reindex(
     """Rebuild the indices from the ranked topic, with no model and no gap in search."""
     from streamer.cli.progress import progress
     from streamer.kafka.reindexing import Reindex
-    from streamer.knowledge.in_force import KnowledgeInForce
     from streamer.monitoring.logs import configure_logging
     from streamer.settings.index import IndexSettings
     from streamer.settings.kafka import KafkaSettings
-    from streamer.settings.ranking import RankingSettings
     from streamer.settings.service import ServiceSettings
     from streamer.settings.store import StoreSettings
     from streamer.stores.opening import open_elasticsearch
+    from streamer.wiring.store import give_knowledge
 
     configure_logging(settings.get(ServiceSettings))
     with open_elasticsearch(settings.get(StoreSettings)) as store, progress("Reindexing") as advance:
-        store.knowledge = KnowledgeInForce(settings.get(RankingSettings), store.notes)
+        give_knowledge(store, settings)
         job = Reindex(settings.get(KafkaSettings), settings.get(IndexSettings), on_progress=advance)
         n_articles = job.run(store, force=force)
     note(f"The new indices hold {n_articles:,} articles.")

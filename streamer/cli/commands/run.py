@@ -33,8 +33,6 @@ def run(
     from streamer.cli.progress import progress
     from streamer.embedded.running import Run
     from streamer.monitoring.logs import configure_logging
-    from streamer.settings.index import IndexSettings
-    from streamer.settings.ranking import RankingSettings
     from streamer.settings.service import ServiceSettings
     from streamer.settings.store import StoreSettings
     from streamer.wiring.inputs import open_inputs
@@ -49,8 +47,7 @@ def run(
         once=once,
         progress=partial(progress, "Ranking", shown=service.log_format == "text"),
         service=service,
-        ranking=settings.get(RankingSettings),
-        index=settings.get(IndexSettings),
+        settings=settings,
     )()
     if once and tally["rejected"]:
         raise typer.Exit(1)
