@@ -182,9 +182,11 @@ class Sender:
             self._ids.append(traffic.article())
 
 
-def soak(seed, minutes, folder):
+FAULTS = [name for name in vars(Faults) if not name.startswith(("_", "check", "upgrade"))]
+
+
+def soak(seed, minutes, names, folder):
     chance, stopped, tally = random.Random(seed), Event(), Counter()
-    names = [name for name in vars(Faults) if not name.startswith(("_", "check", "upgrade"))]
     with (
         Kafka() as kafka,
         chosen_search_server() as search,
@@ -222,7 +224,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--minutes", type=float, default=10)
+    parser.add_argument("--only", nargs="+", choices=FAULTS, default=FAULTS, help="after the upgrade")
     arguments = parser.parse_args()
     logs = Path(tempfile.mkdtemp(prefix="newsrank-soak-"))
     print(f"The workers' logs are in {logs}")
-    soak(arguments.seed, arguments.minutes, logs)
+    soak(arguments.seed, arguments.minutes, arguments.only, logs)
