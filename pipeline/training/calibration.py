@@ -1,10 +1,11 @@
 """The last phase of training: weights and thresholds, chosen on articles that were held back."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
-from scipy.special import expit
+from scipy.special import expit, logit
+from torch import Tensor
 from torch.nn import functional
 
 from pipeline.models.joint.arrays import on_host
@@ -16,8 +17,8 @@ from pipeline.training.judged import judge
 from schemas.gold import GoldArticle
 
 _PHASE = "Choosing thresholds"
-# How firmly the blend is held to the role head alone, in entities' worth of loss.
-_BLEND_PRIOR = 2.0
+# How firmly a weight that is fitted here is held to where it starts, since the articles are few.
+_PRIOR = 2.0
 _PLATEAU = 0.01
 
 
@@ -33,17 +34,12 @@ def fit_blend(model: FrozenModel, articles: Sequence[GoldArticle]) -> RoleBlend:
         return blend
     table, wanted = (torch.from_numpy(np.vstack(each)).float() for each in (inputs, targets))
     prior = blend.weights.detach().clone()
-    optimizer = torch.optim.LBFGS(blend.parameters(), max_iter=100, line_search_fn="strong_wolfe")
 
-    def measure() -> torch.Tensor:
-        optimizer.zero_grad()
+    def loss() -> Tensor:
         logits = torch.stack(blend(table[:, 0], table[:, 1:3], table[:, 3] > 0), 1)
-        loss = functional.binary_cross_entropy_with_logits(logits, wanted, reduction="sum")
-        loss = loss + _BLEND_PRIOR * (blend.weights - prior).square().sum()
-        loss.backward()
-        return loss
+        return _log_loss(logits, wanted) + _PRIOR * (blend.weights - prior).square().sum()
 
-    optimizer.step(measure)
+    _minimise(loss, blend.weights)
     return blend.requires_grad_(False)
 
 
@@ -75,7 +71,7 @@ def choose_event_threshold(model: FrozenModel, articles: Sequence[GoldArticle]) 
 def choose_relation_thresholds(
     model: FrozenModel, articles: Sequence[GoldArticle], *, precision: float | None
 ) -> dict[str, float]:
-    """One threshold with the best F1 or, given a precision, the lowest for each relation that reaches it."""
+    """One threshold with the best F1 or, given a precision, the lowest ones that reach it."""
     config = model.network.config
     names = config.relation_types
     scores: list[np.ndarray] = [np.empty((0, len(names)))]
@@ -98,7 +94,7 @@ def choose_relation_thresholds(
     if precision is None:
         n_wanted = sum(len(article.relations) for article in articles)
         return dict.fromkeys(names, best_threshold(table.ravel(), right.ravel(), n_wanted=n_wanted))
-    return {name: precise_threshold(table[:, n], right[:, n], precision) for n, name in enumerate(names)}
+    return dict(zip(names, precise_thresholds(table, right, precision), strict=True))
 
 
 def best_threshold(
@@ -115,11 +111,41 @@ def best_threshold(
     return _rounded(ordered[place : place + 2].mean())
 
 
-def precise_threshold(scores: np.ndarray, hits: np.ndarray, precision: float) -> float:
-    """The lowest, from a half up, at which that share is right. It counts one more miss, for caution."""
-    ordered, n_right = _running_hits(scores, hits)
-    reached = np.flatnonzero((n_right >= precision * np.arange(2, len(n_right) + 2)) & (ordered >= 0.5))
-    return _rounded(ordered[reached[-1]] if len(reached) else 1)
+def precise_thresholds(scores: np.ndarray, hits: np.ndarray, precision: float) -> list[float]:
+    """One for each column, from a half up, such that this share of all that pass are right.
+
+    A rare relation has too few examples for a threshold of its own. So each gets only a shift, which says
+    how much more or less its scores can be trusted, and one cut serves for all.
+    """
+    rows, columns = np.nonzero(scores >= 0.5)
+    logits, right = logit(scores[rows, columns].clip(max=1 - 1e-6)), hits[rows, columns]
+    line, shifts = torch.tensor([1.0, 0]).requires_grad_(), torch.zeros(scores.shape[1]).requires_grad_()
+
+    def loss() -> Tensor:
+        fitted = line[0] * (torch.from_numpy(logits) + shifts[columns]) + line[1]
+        prior = shifts.square().sum() + (line[0] - 1).square() + line[1].square()
+        return _log_loss(fitted, torch.from_numpy(right).to(fitted.dtype)) + _PRIOR * prior
+
+    _minimise(loss, line, shifts)
+    ordered, n_right = _running_hits(logits + on_host(shifts)[columns], right)
+    reached = np.flatnonzero(n_right >= precision * np.arange(1, len(n_right) + 1))
+    cut = ordered[reached[-1]] if len(reached) else np.inf
+    return [_rounded(max(0.5, each)) for each in expit(cut - on_host(shifts))]
+
+
+def _minimise(loss: Callable[[], Tensor], *weights: Tensor) -> None:
+    optimizer = torch.optim.LBFGS(weights, max_iter=100, line_search_fn="strong_wolfe")
+
+    def measure() -> Tensor:
+        optimizer.zero_grad()
+        (value := loss()).backward()
+        return value
+
+    optimizer.step(measure)
+
+
+def _log_loss(logits: Tensor, targets: Tensor) -> Tensor:
+    return functional.binary_cross_entropy_with_logits(logits, targets, reduction="sum")
 
 
 def _running_hits(

@@ -27,6 +27,9 @@ from schemas.gold import GoldArticle
 
 log = logging.getLogger(__name__)
 
+# A relation between mentions that stand further apart is mostly a guess, however high its score.
+_SURE_SENTENCES = 2
+
 Files = Sequence[Sequence[GoldArticle]]
 
 
@@ -139,6 +142,7 @@ def _calibrate(model: FrozenModel, held: HeldBack, options: TrainingOptions) -> 
         chosen["relation_thresholds"] = calibration.choose_relation_thresholds(
             model, held.relations, precision=options.relation_precision
         )
+        chosen["evidence_sentences"] = _SURE_SENTENCES if options.relation_precision else None
     network.config = network.config.model_copy(update=chosen)
 
 

@@ -16,7 +16,7 @@ _NAMES_CHECKED = 8
 # Below even odds, because the rules here refuse many of the wrong links.
 _LEAST_ODDS = 0.6
 # Two entities are better than a false merge, so names of which neither is a form of the other need these.
-_UNLIKE_NAMES_ODDS = 0.6
+_UNLIKE_NAMES_ODDS = 5
 
 
 @dataclass(frozen=True)

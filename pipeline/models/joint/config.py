@@ -30,6 +30,7 @@ class JointConfig(BaseModel):
         n_hubs: How many of an article's most mentioned entities may relate to any other, however far.
         global_features: Whether relations are decoded as a graph, or each by itself.
         relation_thresholds: The probability from which each relation holds, where that is not a half.
+        evidence_sentences: The most sentences that a relation's evidence may span. `None` is any number.
         main_salience: The salience from which an entity is main.
         has_roles, has_tone: Whether it has learnt main and supporting roles, and tone.
         event_threshold: The probability from which an event is reported.
@@ -47,6 +48,7 @@ class JointConfig(BaseModel):
     n_hubs: int = 4
     global_features: bool = True
     relation_thresholds: dict[str, float] = {}
+    evidence_sentences: int | None = None
     main_salience: float = 0.5
     has_roles: bool = False
     has_tone: bool = False

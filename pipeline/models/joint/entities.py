@@ -50,7 +50,7 @@ def list_entities(
     types = [type_names[each] for each in entity_types(found.mentions, clusters, config)[kept].tolist()]
     columns = (group_mentions(found, is_kept), types, salience[kept].tolist(), is_main[kept].tolist())
     entities = [FoundEntity(*each) for each in zip(*columns, strict=True)]
-    _report(entities, kept, (is_named | is_main)[kept], assessment, config)
+    _report(entities, kept, assessment, config)
 
     bounds = np.searchsorted(clusters.articles[kept], np.arange(n_articles + 1))
     for first, after in pairwise(bounds.tolist()):
@@ -78,12 +78,11 @@ def _choose_main(
 def _report(
     entities: list[FoundEntity],
     rows: np.ndarray,
-    is_told: np.ndarray,
     assessment: Assessment,
     config: JointConfig,
 ) -> None:
-    """Gives the told entities their tone, and their events with the likeliest first."""
-    told = np.flatnonzero(is_told)
+    """Gives the entities with news their tone, and their events with the likeliest first."""
+    told = np.flatnonzero(assessment.has_news[rows])
     if config.has_tone:
         for index, tone in zip(told.tolist(), assessment.tones[rows[told]].tolist(), strict=True):
             entities[index].tone = tone

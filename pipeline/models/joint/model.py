@@ -93,9 +93,7 @@ class JointModel:
         with self._stages.timed("hierarchy"):
             entities, indices = list_entities(found, assessment, config, self._top)
         with self._stages.timed("relations"):
-            relations = list_relations(
-                found, choose_edges(self.network, found), indices, config.relation_types
-            )
+            relations = list_relations(found, choose_edges(self.network, found), indices, config)
         return list(map(Analysis, entities, relations))
 
 

@@ -9,6 +9,7 @@ from scipy.special import expit, logit
 
 from pipeline.analysis import FoundRelation
 from pipeline.models.joint.arrays import expand_runs, on_host, ranks_in_groups
+from pipeline.models.joint.config import JointConfig
 from pipeline.models.joint.extraction import Extraction
 from pipeline.models.joint.graph import candidate_graphs
 from pipeline.models.joint.mentions import NAME
@@ -69,10 +70,10 @@ def _search(
 
 
 def list_relations(
-    found: Extraction, edges: Edges, indices: np.ndarray, names: list[str]
+    found: Extraction, edges: Edges, indices: np.ndarray, config: JointConfig
 ) -> list[list[FoundRelation]]:
     """Each article's relations. `indices` gives each entity's index in its article's list."""
-    words = found.words
+    words, names = found.words, config.relation_types
     earlier, later = np.sort(words.sentences[found.mentions.lasts[_nearest_mentions(found, edges)]], axis=0)
     sentence_ends = words.sentence_lengths.cumsum()
     firsts, lasts = (sentence_ends - words.sentence_lengths)[earlier], sentence_ends[later] - 1
@@ -87,10 +88,11 @@ def list_relations(
         words.starts[firsts],
         words.ends[lasts],
     )
-    rows = np.column_stack([words.articles[lasts], *columns]).tolist()
+    is_shown = later - earlier < (config.evidence_sentences or np.inf)
+    rows = np.column_stack([words.articles[lasts], *columns])[is_shown].tolist()
     relations: list[list[FoundRelation]] = [[] for _ in words.documents]
     for (article, head, tail, relation, *span), confidence in zip(
-        rows, edges.confidences.tolist(), strict=True
+        rows, edges.confidences[is_shown].tolist(), strict=True
     ):
         evidence = words.documents[article].passage(*span)
         relations[article].append(FoundRelation(head, tail, names[relation], confidence, evidence))

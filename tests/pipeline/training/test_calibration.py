@@ -1,6 +1,6 @@
 import numpy as np
 
-from pipeline.training.calibration import best_threshold, precise_threshold
+from pipeline.training.calibration import best_threshold, precise_thresholds
 from pipeline.training.held_back import hold_back
 from schemas.gold import GoldArticle
 
@@ -21,7 +21,10 @@ def test_the_best_threshold_may_lie_far_below_a_half():
     assert best_threshold([0.2, 0.1, 0.02, 0.01], [True, True, False, False], n_wanted=2) == 0.06
 
 
-def test_a_precise_threshold_stops_before_the_misses_and_trusts_no_handful():
-    scores = np.linspace(0.99, 0.6, 40)
-    assert precise_threshold(scores, scores > 0.795, 0.95) == 0.8
-    assert precise_threshold(scores[:3], np.ones(3, dtype=bool), 0.95) == 0.999
+def test_precise_thresholds_are_stricter_with_the_relation_that_is_more_often_wrong():
+    scores = np.linspace(0.99, 0.6, 40)[:, None].repeat(2, axis=1)
+    hits = scores > [0.7, 0.9]
+    thresholds = precise_thresholds(scores, hits, 0.95)
+    assert thresholds[0] < thresholds[1]
+    assert hits[scores > thresholds].mean() >= 0.95
+    assert (scores > thresholds).sum() >= 0.7 * hits.sum()
