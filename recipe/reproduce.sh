@@ -1,32 +1,33 @@
 #!/bin/sh
 # Trains the shipped model anew. docs/models.md says what DATA holds. Run again, it goes on where it stopped.
 set -eu
-usage="usage: recipe/reproduce.sh DATA WORK [options of newsrank train]"
-data=${1:?$usage} work=${2:?$usage} recipe=$(dirname "$0")
-shift 2
-mkdir -p "$work/parses"
+usage="usage: recipe/reproduce.sh DATA JOINT-1 WORK [options of newsrank train]"
+data=${1:?$usage} start=${2:?$usage} work=${3:?$usage} recipe=$(dirname "$0")
+shift 3
+mkdir -p "$work"
 
-teacher=$(python -c 'from pipeline.downloads import find_spacy_pipeline as find; print(find("en_core_web_trf"))')
-parse() {
-    output="$work/parses/$(basename "$1" .jsonl.gz).spacy"
-    [ -e "$output" ] || uv run --no-project --script "$recipe/parse_with_teacher.py" "$teacher" --output "$output" "$@"
-}
-parse "$data/gold/sel-train.jsonl.gz"
-parse "$data/gold/gum-train.jsonl.gz"
-parse "$data/gold/dwie-train.jsonl.gz"
-parse "$data/news/us-politics.jsonl.gz" --sample 600
-parse "$data/news/bbc.jsonl.gz" --sample 700
-parse "$data/news/cnn-dailymail.jsonl.gz" --sample 300
-
-join() { python "$recipe/join_labels.py" "$recipe/labels/$1.jsonl.gz" "$data/news/${1%.*}.jsonl.gz" ${2-}; }
-join bbc >"$work/bbc.jsonl"
-join us-politics >"$work/us-politics.jsonl"
+join() { python "$recipe/join_labels.py" "$recipe/labels/$2.jsonl.gz" "$data/$1/${2%.*}.jsonl.gz" ${3-}; }
+{
+    gzip -dc "$recipe/written.jsonl.gz"
+    join gold sentfin-train.roles
+    join gold finentity-train.roles
+    join gold world-train.roles
+    join news bbc.roles
+    join news us-politics.roles
+    # Last, because the end of this file is held back to choose the thresholds.
+    join news recent.roles
+} >"$work/roles.jsonl"
+{ join news bbc; join news us-politics; } >"$work/coreference.jsonl"
 # These teach only salience, so that it is also learnt on clusters as the model finds them in unseen text.
-{ join bbc.salience salience; join cnn-dailymail.salience salience; } >"$work/salience.jsonl"
+{ join news bbc.salience salience; join news cnn-dailymail.salience salience; } >"$work/salience.jsonl"
 
-newsrank train --name joint-1 --output "$work/model" --parses "$work/parses" --bfloat16 "$@" \
-    "$data/gold/gum-train.jsonl.gz" "$data/gold/sel-train.jsonl.gz" \
-    "$data/gold/dwie-train.jsonl.gz" "$data/gold/redocred-train.jsonl.gz" \
-    "$work/bbc.jsonl" "$work/us-politics.jsonl" "$work/salience.jsonl" \
-    --news "$data/news/us-politics.jsonl.gz" --news "$data/news/bbc.jsonl.gz" \
-    --news "$data/news/cnn-dailymail.jsonl.gz"
+# The small sets with full labels are given twice, or the many new articles would drown them.
+gold() { for name; do printf '%s\n' "$data/gold/$name-train.jsonl.gz"; done; }
+IFS='
+'
+newsrank train --name joint-2 --start "$start" --output "$work/model" --bfloat16 \
+    --epochs 6 --epoch-words 2000000 --batch-pieces 10000 --learning-rate 0.00025 \
+    --no-global-features --relation-precision 0.88 "$@" \
+    "$work/roles.jsonl" $(gold gum gum sel dwie dwie redocred world newsmtsc sentfin finentity) \
+    "$work/coreference.jsonl" "$work/salience.jsonl" \
+    --news "$data/news/bbc.jsonl.gz" --news "$data/news/cnn-dailymail.jsonl.gz"
