@@ -61,7 +61,8 @@ def rank_entities(
     # Below the cut a description can't be listed, unless an alias makes it a mention of something that is.
     cut = math.inf if top == "all" or knowledge.aliases.has_descriptions else top or UNNAMED_CUT
     groups: dict[str, tuple[Identity, list[int]]] = {}
-    for index in sorted(range(len(found)), key=lambda index: -found[index].salience):
+    lowness = [-entity.salience for entity in found]
+    for index in sorted(range(len(found)), key=lowness.__getitem__):
         if index not in named and len(groups) >= cut:
             continue
         if identity := identifier.identity(index) or (
@@ -88,7 +89,7 @@ def _merge(
     """The most salient member comes first."""
     first, rank = found[members[0]], ranks[members[0]]
     main, tone, events, mentions = first.main, first.tone, list(first.events), first.mentions
-    for other in map(found.__getitem__, members[1:]):
+    for other in map(found.__getitem__, members[1:]) if len(members) > 1 else ():
         main, tone = main or other.main, other.tone if tone is None else tone
         events += [event for event in other.events if event not in events]
         mentions = mentions + other.mentions

@@ -61,9 +61,10 @@ def answer(named, gold, titles):
     entity = next(
         (e for e in gold.entities if any((m.field, m.start, m.end) in spans for m in e.mentions)), None
     )
-    found = [plain(each.entry.links.get("wikipedia", "")) for each in named.shortlist.candidates]
-    # Results give "French" to France, where some of these files give it to the language.
-    if not entity or not found[0] or named.shortlist.candidates[0].how == "people":
+    found = [plain(each.entry.links.get("wikipedia", "")) for each in named.name.shortlist.candidates]
+    # Results give "French" to France and "Muslim" to Islam, where these files may have other pages.
+    first = named.name.shortlist.candidates[0]
+    if not entity or not found[0] or first.how == "people" or first.entry.type == "concept":
         return None
     if (title := plain(entity.wikipedia or "")) in found and title:
         return found.index(title)
@@ -80,7 +81,7 @@ def examples(ranked):
     for gold, analysis in ranked:
         identifier = Identifier(gold, analysis.entities, default_knowledge())
         for named in identifier.named.values():
-            shortlist = named.shortlist
+            shortlist = named.name.shortlist
             is_asked = shortlist.candidates and not identifier.in_full(named)
             if is_asked and (right := answer(named, gold, titles)) is not None:
                 evidence = weigh_article(shortlist, named.entity.mentions, identifier.context)

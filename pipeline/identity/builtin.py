@@ -2,11 +2,13 @@
 
 import gzip
 import hashlib
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
-from pipeline.identity.entries import Entry, Match, keys_of
+from pipeline.identity.entries import NATIONAL_KINDS, Entry, Match, keys_of
+from pipeline.identity.spelling import key_of
 from pipeline.identity.tables import read_row, read_table
 
 DATA = Path(__file__).with_name("data")
@@ -51,6 +53,21 @@ class BuiltIn:
             return matches
         rows = (town.split(" ", 2) for town in self._towns[key].split("\t"))
         return [*matches, *(Match(read_row(row, kind, country), "name") for kind, country, row in rows)]
+
+    @cached_property
+    def generic_words(self) -> frozenset[str]:
+        """The words in the names of more than one country's parties and public bodies."""
+        bodies = [entry for entry in self.entries.values() if entry.kind in NATIONAL_KINDS]
+        names = (
+            (entry.country, name)
+            for entry in bodies
+            for name in (entry.name, *entry.aliases, entry.links.get("wikipedia", ""))
+        )
+        countries = Counter(
+            word
+            for _, word in {(country, word) for country, name in names for word in key_of(name).split("-")}
+        )
+        return frozenset(word for word, count in countries.items() if count > 1)
 
     def has(self, key: str) -> bool:
         return key in self._matches or key in self._towns

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from pipeline.identity.builtin import built_in
-from pipeline.identity.entries import UNTYPED, Entry, Match, sound_key, without_description
+from pipeline.identity.entries import NATIONAL_KINDS, UNTYPED, Entry, Match, sound_key, without_description
 from pipeline.identity.spelling import (
     is_abbreviation,
     is_plainly_an_organization,
@@ -21,8 +21,6 @@ Find = Callable[[str], Sequence[Match]]
 Features = list[tuple[str, float]]
 
 SURE_TYPES = frozenset({"person", "organization", "place"})
-# Each country has its own of these, and calls them by the same names.
-NATIONAL_KINDS = frozenset({"party", "legislature", "court", "agency", "military"})
 AREA_KINDS = frozenset({"country", "state", "region"})
 
 _KIND_OF_PLACE = re.compile(r"^(?:[\w.-]+ (?=[a-z]))?(?:[Ss]tate|[Pp]rovince|[Cc]ity|town) of (?=[A-Z])")
@@ -143,6 +141,13 @@ def _organizations(find: Find, name: str) -> Iterator[tuple[Entry, str]]:
             yield from (
                 (entry, "trimmed") for entry, how in find(shorter) if entry.kind in kinds and how != "short"
             )
+    body, _, whose = key.replace("-of-the-", "-of-").rpartition("-of-")
+    for country in (entry.country for entry, _ in find(whose) if entry.kind == "country") if body else ():
+        yield from (
+            (entry, "national")
+            for entry, _ in find(body)
+            if entry.kind in NATIONAL_KINDS and entry.country == country
+        )
     # "Australia's Senate" and "the Indian Supreme Court" say whose they are.
     words = key.split("-")
     for length in range(1, min(_LONGEST_COUNTRY + 1, len(words))):
@@ -227,11 +232,27 @@ def _describe(entry: Entry, how: str, name: str, type: str) -> Candidate:
 def _reliance(entry: Entry, how: str, key: str) -> str:
     if not entry.country or entry.kind == "country" or how == "national":
         return "none"
-    if entry.kind in NATIONAL_KINDS and not _names_a_country(key):
+    if entry.kind in NATIONAL_KINDS and _is_generic(entry, how, key):
         return "national"
-    if how in ("surname", "abbreviation"):
+    # Agencies and broadcasters are cited wherever the news is.
+    if how == "surname" or (how == "abbreviation" and entry.kind != "outlet"):
         return how
     return "town" if entry.kind == "city" and entry.fame < _WORLD_CITY_FAME else "name"
+
+
+def _is_generic(entry: Entry, how: str, key: str) -> bool:
+    """Whether another country's body may well go by this name: "Senate" may, and "Bundestag" won't."""
+    if how == "people" or any(
+        other.country != entry.country for other, _ in built_in().find(key) if other.kind in NATIONAL_KINDS
+    ):
+        return not _names_a_country(key)
+    if entry.fame >= 4 and entry.kind == "agency" and (how == "name" or "-" not in key):
+        return False
+    return (
+        how != "abbreviation"
+        and built_in().generic_words.issuperset(key.split("-"))
+        and not _names_a_country(key)
+    )
 
 
 def _names_a_country(key: str) -> bool:

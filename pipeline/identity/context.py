@@ -17,7 +17,7 @@ from schemas.article import Article
 from schemas.ranked import Mention
 
 # The opening says where an article is set and what it is about.
-_OPENING = 2_500
+_OPENING = 2_000
 _SEARCHED = 20_000
 _CAPITALIZED = re.compile(r"[A-Z£][\w-]*(?:\.[A-Z]\b)*(?: [A-Z][\w-]*(?:\.[A-Z]\b)*){0,5}")
 _LONGEST_LANDMARK = 3
@@ -105,6 +105,13 @@ class Context:
         for run in _CAPITALIZED.finditer(self.field(mention), start, end):
             for _, entry in landmarks_in(run[0]):
                 yield max(run.start() - mention.end, mention.start - run.end()), entry
+
+
+def leading_countries(votes: dict[str, int]) -> list[tuple[int, str]]:
+    """The two with the most votes, the first first."""
+    return sorted([(count, area) for area, count in votes.items() if len(area) == 2 and count], reverse=True)[
+        :2
+    ]
 
 
 def areas_of(entry: Entry) -> tuple[str, ...]:

@@ -27,6 +27,8 @@ _KINDS = {
 TYPE_OF_KIND = {kind: type for type, kinds in _KINDS.items() for kind in kinds.split()}
 # The kind of an imported row with no type. It takes the type that the model finds.
 UNTYPED = "untyped"
+# Each country has its own of these, and many go by the same names.
+NATIONAL_KINDS = frozenset({"party", "legislature", "court", "agency", "military"})
 
 # What news leaves off the end of a firm's name.
 _DESCRIPTION = re.compile(
@@ -34,6 +36,7 @@ _DESCRIPTION = re.compile(
     "|industries|pharmaceuticals?|therapeutics|communications|entertainment|platforms|brands|enterprises"
     "|financial|services|resources|laboratories|networks|software|solutions|stores|bancorp))+$"
 )
+_MEMBERS = ("crats", "ists", "als", "ives", "ans", "Greens", "Dems")
 _GENERATION = re.compile("-(?:jr|sr|ii|iii|iv)$")
 _REUTERS_SUFFIX = re.compile(r"\.(?:N|O|OQ|K|A|P)$")
 _SHARE_CLASS = re.compile(r"(?<=[A-Z])[./ ]([AB])$")
@@ -171,6 +174,8 @@ def _keys(entry: Entry) -> Iterator[tuple[str, How]]:
         yield key_of(people + "s"), "people"
     for name in (entry.name, *entry.aliases):
         how: How = "abbreviation" if is_abbreviation(name) else "name" if name is entry.name else "alias"
+        if entry.kind == "party" and how == "alias" and name.endswith(_MEMBERS):
+            how = "people"
         yield from ((key, how) for key in _spellings(name, entry))
     yield from _short_forms(entry)
     yield from ((f",{key_of(form)}", "postal") for form in entry.postal)
@@ -202,6 +207,12 @@ def _short_forms(entry: Entry) -> Iterator[tuple[str, How]]:
         words = key_of(without_title(entry.name)).split("-")
         if entry.kind != "royal" and not _GENERATION.search(entry.id):
             yield from (("-".join(words[start:]), "surname") for start in range(1, len(words)))
+    elif entry.kind == "party":
+        for name in (entry.name, *entry.aliases):
+            if name.endswith(" Party"):
+                yield key_of(name.removesuffix(" Party")), "short"
+            elif name.endswith("s") and not name.isupper():
+                yield key_of(name[:-1]), "people" if " " in name else "short"
     elif entry.kind in ("company", "organization"):
         for name in (entry.name, *entry.aliases):
             if len(short := without_description(organization_key(bare(name)))) > 2:

@@ -1,23 +1,24 @@
 """From what a model found to identities: by the article's own words, by the linker, then by the aliases."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from pipeline.analysis import FoundEntity
 from pipeline.identity.aliases import Alias
-from pipeline.identity.candidates import NATIONAL_KINDS, place_name
-from pipeline.identity.context import Context
+from pipeline.identity.candidates import place_name
+from pipeline.identity.context import Context, leading_countries
 from pipeline.identity.entries import Entry, Identity, code_key, root_key
 from pipeline.identity.knowledge import Knowledge
-from pipeline.identity.linker import link
-from pipeline.identity.names import choose_description, choose_name, described, texts_of, unlinked
+from pipeline.identity.linker import Shortlist, link
+from pipeline.identity.names import Name, choose_description, choose_name, described, texts_of, unlinked
 from pipeline.identity.places import pin
 from pipeline.identity.short_forms import Named, ShortForms
-from pipeline.identity.spelling import abbreviates, key_of
-from pipeline.identity.splitting import find_strangers, split
+from pipeline.identity.spelling import abbreviates, bare, key_of
+from pipeline.identity.splitting import famous_relative, other_place, split
 from schemas.article import Article
+from schemas.ranked import Mention
 
 _MOST_SPLITS = 3
+_MOST_FORMS = 20
 _MENTIONS_PINNED = 5
 
 
@@ -34,93 +35,103 @@ class Identifier:
         self._article = article
         self._knowledge = knowledge
         self._given: dict[Alias, Identity | None] = {}
-        for index in range(len(entities)):
-            self._read(index, _MOST_SPLITS)
-        self._short_forms = ShortForms(list(self.named.values()), self.context, knowledge)
+        for index, entity in enumerate(entities):
+            # Most entities have one mention.
+            if len(mentions := entity.mentions) > 1:
+                self._read(index, _MOST_SPLITS)
+            elif mentions[0].kind == "name":
+                self.named[index] = Named(entity, knowledge.name(bare(mentions[0].text), entity.type))
+        self._has_aliases = bool(knowledge.aliases)
+        self._short_forms = ShortForms(list(self.named.values()), self.context, knowledge.name)
         self._short_forms.give_tickers(article)
+        self.in_full = self._short_forms.in_full
 
     def identity(self, index: int) -> Identity | None:
         """`None` for what is to be left out. Ask for the most salient first: it types an untyped alias."""
         if (named := self.named.get(index)) is None:
             return self._describe(self.entities[index])
-        for _ in range(2):
-            named = self.in_full(named) or named
-        identity = named.identity = named.identity or self._identify(named)
-        return self._apply_alias(named, identity) if identity and self._knowledge.aliases else identity
-
-    def in_full(self, named: Named) -> Named | None:
-        return self._short_forms.in_full(named)
+        if long := self.in_full(named):
+            named = self.in_full(long) or long
+        identity = named.identity = (
+            named.identity or (None if named.ticker else named.name.sure) or self._identify(named)
+        )
+        return self._apply_alias(named, identity) if self._has_aliases and identity else identity
 
     def _read(self, index: int, splits: int) -> None:
-        entity = self.entities[index]
-        if not (texts := texts_of(entity.mentions, "name")):
+        entity, knowledge = self.entities[index], self._knowledge
+        if not (forms := list(map(bare, texts_of(entity.mentions, "name")))):
             return
-        name = choose_name(texts, entity.type)
+        is_one_form = forms.count(forms[0]) == len(forms)
+        name = knowledge.name(forms[0] if is_one_form else choose_name(forms, entity.type), entity.type)
+        strangers = [] if is_one_form else self._strangers(entity, name, forms)
         if (
-            splits
-            and len(texts) > 1
-            and (strangers := find_strangers(entity, name, texts, self.context, self._knowledge))
+            not (strangers or name.sure)
+            and entity.type == "place"
+            and len(forms) > 1
+            and name.shortlist.candidates
         ):
+            strangers = other_place(entity, name, self.context, knowledge.find)
+        if strangers and splits:
             self.entities[index], part = split(entity, index, strangers)
             self.entities.append(part)
             for each in (index, len(self.entities) - 1):
                 self._read(each, splits - 1)
-        elif name:
-            self.named[index] = Named(entity, name, self._knowledge.shortlist(name, entity.type))
+        else:
+            self.named[index] = Named(entity, name)
+
+    def _strangers(self, entity: FoundEntity, name: Name, forms: list[str]) -> list[Mention]:
+        if others := self._knowledge.strangers(
+            name.text, tuple(dict.fromkeys(forms))[:_MOST_FORMS], entity.type
+        ):
+            return [each for each in entity.mentions if each.kind == "name" and bare(each.text) in others]
+        return famous_relative(entity, name, self.context, self._knowledge.name)
 
     def _describe(self, entity: FoundEntity) -> Identity | None:
         description = choose_description(texts_of(entity.mentions, "nominal"))
         # Models take "the Russians" and "the city of Lyon" for descriptions.
         core = place_name(description) if entity.type == "place" else description
-        if core[:1].isupper():
-            named = Named(entity, core, self._knowledge.shortlist(core, entity.type))
-            is_people = any(each.how == "people" for each in named.shortlist.candidates)
+        if core[:1].isupper() and (core != description or core.count(" ") < 2):
+            named = Named(entity, self._knowledge.name(core, entity.type))
+            is_people = any(each.how == "people" for each in named.name.shortlist.candidates)
             if (is_people or not description.startswith(core)) and (identity := self._identify(named)):
                 return self._apply_alias(named, identity)
         identity = described(description, entity.type)
-        for alias in self._knowledge.aliases.described(description) if identity else ():
+        for alias in self._knowledge.aliases.described(description) if identity and self._has_aliases else ():
             return self._given.setdefault(alias, self._knowledge.identity_of(alias, entity.type))
         return identity
 
     def _identify(self, named: Named) -> Identity | None:
         if named.ticker:
             return self._identify_listed(named)
-        entity, shortlist = named.entity, named.shortlist
-        if not shortlist.candidates and ", " not in named.name:
-            return unlinked(named.name, entity.type)
+        entity, name = named.entity, named.name
         if entity.type == "place" and (place := self._pinned(named)):
             return place
-        if entry := link(shortlist, entity.mentions, self.context):
+        if entry := link(name.shortlist, entity.mentions, self.context):
             return Identity.of(entry)
-        identity = unlinked(named.name, entity.type)
-        return identity and self._apart_from_namesake(identity, named)
+        identity = unlinked(name.text, entity.type)
+        return identity and self._apart_from_namesake(identity, name.shortlist)
 
     def _pinned(self, named: Named) -> Identity | None:
-        shortlist = (
-            self._knowledge.shortlist(place_name(named.name), "place")
-            if ", " in named.name
-            else named.shortlist
-        )
-        if not shortlist.candidates or (shortlist.settled and shortlist.settled.kind != "city"):
-            return None
-        mentions = [mention for mention in named.entity.mentions if mention.kind == "name"][:_MENTIONS_PINNED]
-        return next(
-            filter(None, (pin(each, shortlist, self.context, self._knowledge) for each in mentions)), None
-        )
+        name, knowledge = named.name, self._knowledge
+        shortlist = (knowledge.name(place_name(name.text), "place") if ", " in name.text else name).shortlist
+        for mention in named.entity.mentions[:_MENTIONS_PINNED] if shortlist.candidates else ():
+            if mention.kind == "name" and (place := pin(mention, shortlist, self.context, knowledge.find)):
+                return place
+        return None
 
-    def _apart_from_namesake(self, identity: Identity, named: Named) -> Identity:
+    def _apart_from_namesake(self, identity: Identity, shortlist: Shortlist) -> Identity:
         """Many countries have a Senate or a Democratic Party. One that isn't known is told by its country."""
-        if identity.type != "organization" or not any(
-            each.reliance == "national" and each.entry.kind in NATIONAL_KINDS
-            for each in named.shortlist.candidates
+        if identity.type != "organization" or all(
+            each.reliance != "national" for each in shortlist.candidates
         ):
             return identity
-        votes = self.context.votes(without=named.shortlist.key)
-        leaders = Counter({area: count for area, count in votes.items() if len(area) == 2}).most_common(2)
-        if not leaders or leaders[0][1] < 2 * (leaders[1][1] if len(leaders) > 1 else 1):
-            return identity
-        country = self._knowledge.country(leaders[0][0])
-        if not country or any(each.entry.country == country.country for each in named.shortlist.candidates):
+        (most, code), (next_most, _), *_ = [
+            *leading_countries(self.context.votes(shortlist.key)),
+            (0, ""),
+            (0, ""),
+        ]
+        country = self._knowledge.country(code) if most >= 2 * max(next_most, 1) else None
+        if not country or any(each.entry.country == code for each in shortlist.candidates):
             return identity
         return Identity(
             f"{identity.id}-{key_of(country.name)}", f"{identity.name} ({country.name})", identity.type
@@ -129,23 +140,23 @@ class Identifier:
     def _identify_listed(self, named: Named) -> Identity | None:
         """A ticker makes a firm of any name. Tickers change hands, so the names must fit too."""
         ticker = code_key(named.ticker)[1:]
-        shortlist = self._knowledge.shortlist(named.name, "organization")
+        shortlist = self._knowledge.name(named.name.text, "organization").shortlist
         by_name = [each.entry for each in shortlist.candidates]
         by_ticker = [entry for entry, _ in self._knowledge.find(root_key(ticker))]
         for entry in (*by_name, *by_ticker):
             is_listed_so = root_key(ticker) in map(root_key, entry.tickers)
-            if is_listed_so and (entry in by_name or _resembles(named.name, entry)):
+            if is_listed_so and (entry in by_name or _resembles(named.name.text, entry)):
                 return Identity.of(entry)
         firm = link(shortlist, named.entity.mentions, self.context)
         is_firm = firm and firm.kind in ("company", "brand", "exchange", "outlet", "team", "organization")
-        identity = Identity.of(firm) if firm and is_firm else unlinked(named.name, "organization")
+        identity = Identity.of(firm) if firm and is_firm else unlinked(named.name.text, "organization")
         return identity and identity._replace(ticker=ticker)
 
     def _apply_alias(self, named: Named, identity: Identity) -> Identity | None:
         aliases, entity = self._knowledge.aliases, named.entity
         # The NET of "NET INCOME RISES" is no ticker.
         is_shouted = self._article.title.isupper() and all(m.field == "title" for m in entity.mentions)
-        found = aliases.named(named.name, entity.type, is_written=not is_shouted)
+        found = aliases.named(named.name.text, entity.type, is_written=not is_shouted)
         if not found and named.ticker:
             found = aliases.named(named.ticker.partition(".")[0], "organization")
         alias = found[0] if found else identity.entry and self._knowledge.alias_of(identity.entry)

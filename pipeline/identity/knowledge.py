@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 
 from pipeline.identity.aliases import Alias, Aliases
 from pipeline.identity.builtin import built_in
-from pipeline.identity.candidates import find_candidates, find_matches
+from pipeline.identity.candidates import find_matches
 from pipeline.identity.entries import Entry, Identity, Match, Source, id_key, name_key
-from pipeline.identity.linker import Shortlist, make_shortlist
+from pipeline.identity.names import Name, read_name
 from pipeline.identity.spelling import CACHE_SIZE, bare, is_abbreviation, key_of
+from pipeline.identity.splitting import find_stranger_forms
 
 # Raise it when a change to the code gives other ids, so that `relink` sees that there is work to do.
 _RULES = 1
@@ -22,9 +23,10 @@ class Knowledge:
     def __init__(self, aliases: Aliases | None = None, imported: Source | None = None) -> None:
         self.aliases = aliases or Aliases()
         self._imported = imported
-        self.find = lru_cache(CACHE_SIZE)(self._find)
-        self.shortlist = lru_cache(CACHE_SIZE)(self._shortlist)
-        self.alias_of = lru_cache(CACHE_SIZE)(self._alias_of)
+        self.find = lru_cache(CACHE_SIZE // 4)(self._find)
+        self.name = lru_cache(CACHE_SIZE)(self._name)
+        self.strangers = lru_cache(CACHE_SIZE // 4)(partial(find_stranger_forms, self.name))
+        self.alias_of = lru_cache(CACHE_SIZE // 4)(self._alias_of)
         self.identity_of = lru_cache(CACHE_SIZE)(self._identity_of)
 
     @cached_property
@@ -73,8 +75,8 @@ class Knowledge:
             joined.absorb(theirs)
         return joined
 
-    def _shortlist(self, name: str, type: str) -> Shortlist:
-        return make_shortlist(name, find_candidates(self.find, name, type))
+    def _name(self, text: str, type: str) -> Name:
+        return read_name(self.find, text, type)
 
     def _alias_of(self, entry: Entry) -> Alias | None:
         """An alias for one of a known entity's names is for the entity, under all its names."""

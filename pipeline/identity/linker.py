@@ -7,18 +7,21 @@ import json
 import math
 from collections.abc import Sequence
 from functools import cache
+from operator import itemgetter
 from typing import NamedTuple
 
 from pipeline.identity.builtin import WEIGHTS
 from pipeline.identity.candidates import Candidate, Features
-from pipeline.identity.context import TOPIC_OF_KIND, Context, areas_of
+from pipeline.identity.context import TOPIC_OF_KIND, Context, areas_of, leading_countries
 from pipeline.identity.entries import Entry
 from pipeline.identity.spelling import bare, key_of
 from schemas.ranked import Mention
 
 LEAST_PROBABILITY = 0.6
-# A lead over all rivals that no article overturns, so the article is not read for it.
+HOUSEHOLD_FAME = 4
+# The leads over each rival and over "unknown" that no article overturns, so that it isn't read for them.
 _SETTLED_LEAD = 3.5
+_SETTLED_PRIOR = {"none": 2.2, "name": 2.2, "abbreviation": 2.6, "town": 2.6}
 _HOPELESS = -7
 _MOST_CANDIDATES = 24
 _MENTIONS_READ = 2
@@ -31,6 +34,10 @@ class Shortlist(NamedTuple):
     candidates: tuple[Candidate, ...]
     priors: tuple[float, ...]
     settled: Entry | None
+    has_household_name: bool
+
+
+_NO_CANDIDATES = Shortlist("", (), (), None, False)
 
 
 @cache
@@ -44,18 +51,23 @@ def score(features: Features) -> float:
 
 
 def make_shortlist(name: str, candidates: Sequence[Candidate]) -> Shortlist:
-    scored = sorted(((score(each.features), each) for each in candidates), key=lambda pair: -pair[0])
+    if not candidates:
+        return _NO_CANDIDATES
+    scored = sorted([(score(each.features), each) for each in candidates], key=itemgetter(0), reverse=True)
     kept = [pair for pair in scored[:_MOST_CANDIDATES] if pair[0] > _HOPELESS]
     if not kept:
-        return Shortlist("", (), (), None)
-    priors, best = tuple(prior for prior, _ in kept), kept[0][1]
-    is_settled = priors[0] - max(0, *priors[1:2], 0) >= _SETTLED_LEAD and best.reliance in (
-        "none",
-        "name",
-        "town",
+        return _NO_CANDIDATES
+    (prior, best), *rivals = kept
+    is_settled = prior >= _SETTLED_PRIOR.get(best.reliance, math.inf) and not any(
+        prior - other < _SETTLED_LEAD or (rival.entry.name.startswith("The ") and rival.how == "name")
+        for other, rival in rivals
     )
     return Shortlist(
-        key_of(name), tuple(each for _, each in kept), priors, best.entry if is_settled else None
+        key_of(name),
+        tuple(each for _, each in kept),
+        tuple(prior for prior, _ in kept),
+        best.entry if is_settled else None,
+        any(each.entry.fame >= HOUSEHOLD_FAME for _, each in kept),
     )
 
 
@@ -77,7 +89,7 @@ def probabilities(shortlist: Shortlist, mentions: Sequence[Mention], context: Co
 def weigh_article(shortlist: Shortlist, mentions: Sequence[Mention], context: Context) -> list[Features]:
     """For each candidate, what the article says for and against it."""
     votes = context.votes(without=shortlist.key)
-    leaders = sorted([(count, area) for area, count in votes.items() if len(area) == 2])[-2:]
+    leaders = leading_countries(votes)
     beside: set[str] = set()
     if any(each.reliance == "national" for each in shortlist.candidates):
         named = [mention for mention in mentions if mention.kind == "name"][:_MENTIONS_READ]
@@ -105,10 +117,8 @@ def _company_kept(candidate: Candidate, mentions: Sequence[Mention], context: Co
     entry = candidate.entry
     features: Features = []
     if topic := TOPIC_OF_KIND.get(entry.kind):
-        topics, length = (
-            context.topics,
-            "short" if candidate.how != "name" or " " not in entry.name else "full",
-        )
+        topics = context.topics
+        length = "full" if candidate.how == "name" and " " in entry.name else "short"
         share = topics.get(topic, 0)
         features += [(f"on topic, {length}", share), (f"off topic, {length}", sum(topics.values()) - share)]
     if entry.kind == "team" and candidate.how != "name":

@@ -1,14 +1,16 @@
-"""Chooses an entity's name from its mentions, and gives an unknown name its id."""
+"""An entity's name: which of its mentions gives it, and all that follows from it with no article."""
 
-from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 
-from pipeline.identity.candidates import place_name
+from pipeline.identity.candidates import Find, find_candidates, place_name
 from pipeline.identity.entries import Identity, name_key
+from pipeline.identity.linker import Shortlist, make_shortlist
 from pipeline.identity.spelling import (
     CACHE_SIZE,
     bare,
+    is_abbreviation,
     is_plainly_an_organization,
     key_of,
     spells,
@@ -17,50 +19,91 @@ from pipeline.identity.spelling import (
 from schemas.ranked import Mention
 
 
+@dataclass(slots=True, eq=False)
+class Name:
+    """A name with the model's type. It is worked out once, since news repeats its names.
+
+    Args:
+        key: Of the name without a person's title.
+        sure: Its identity, if no article could change that but by giving it as a short form.
+        parts: Of a person's full name, the keys of the first name and of each way in which it may end.
+    """
+
+    text: str
+    key: str
+    is_abbreviation: bool
+    shortlist: Shortlist
+    sure: Identity | None
+    parts: tuple[str, ...]
+
+
+def read_name(find: Find, text: str, type: str) -> Name:
+    shortlist = make_shortlist(text, find_candidates(find, text, type))
+    key = key_of(without_title(text) if type == "person" else text)
+    sure = None
+    # A famous town has small namesakes that only the words after it tell of.
+    if shortlist.settled and not (type == "place" and shortlist.settled.kind == "city"):
+        sure = Identity.of(shortlist.settled)
+    elif not shortlist.candidates and ", " not in text:
+        sure = unlinked(text, type)
+    words = key.split("-") if type == "person" and " " in without_title(text) else []
+    parts = (*words[:1], *("-".join(words[start:]) for start in range(1, len(words))))
+    return Name(text, key, is_abbreviation(text), shortlist, sure, parts)
+
+
 def texts_of(mentions: Sequence[Mention], kind: str) -> list[str]:
     """The text's come first: headlines shorten names and change their case."""
+    if mentions[0].field != "title":
+        return [mention.text for mention in mentions if mention.kind == kind]
     texts = [mention.text for mention in mentions if mention.kind == kind and mention.field != "title"]
-    if mentions[0].field == "title":
-        texts += [mention.text for mention in mentions if mention.kind == kind and mention.field == "title"]
-    return texts
+    return texts + [mention.text for mention in mentions if mention.kind == kind and mention.field == "title"]
 
 
 def choose_description(texts: Sequence[str]) -> str:
-    return _commonest([bare(text) for text in texts]) if len(texts) > 1 else bare(texts[0]) if texts else ""
+    return _commonest(list(map(bare, texts))) if len(texts) > 1 else bare(texts[0]) if texts else ""
 
 
-def choose_name(texts: Sequence[str], type: str) -> str:
-    """The fullest ordinary name."""
-    forms = list(map(bare, texts))
-    distinct = dict.fromkeys(forms)
-    if len(distinct) == 1:
-        return forms[0]
+def choose_name(forms: Sequence[str], type: str) -> str:
+    """The fullest ordinary name among several that are `bare`."""
     if type == "person":
-        return _personal_name(forms)
-    # An article gives a name in full once and then shortens it, unless it began with the short one.
-    commonest = _commonest(forms)
-    first = next(form for form in distinct if holds(form, commonest) or spells(commonest, form))
-    return next((form for form in distinct if spells(first, form)), first)
+        return _personal_name(list(map(without_title, forms)))
+    return _fullest(tuple(dict.fromkeys(forms)), _commonest(forms))
 
 
-def _commonest(forms: list[str]) -> str:
+def _commonest(forms: Sequence[str]) -> str:
     keys = list(map(key_of, forms))
-    counts = Counter(keys)
-    return forms[keys.index(max(counts, key=counts.__getitem__))]
+    return forms[keys.index(_most_frequent(keys))]
 
 
-def _personal_name(forms: list[str]) -> str:
-    counts = Counter(map(without_title, forms))
-    commonest = set(key_of(max(counts, key=counts.__getitem__)).split("-"))
-    related = [name for name in counts if commonest.intersection(key_of(name).split("-"))] or list(counts)
-    return max(related, key=lambda name: (" " in name, counts[name], -name.count(" ")))
+def _most_frequent(items: Sequence[str]) -> str:
+    counts = dict.fromkeys(items, 0)
+    for item in items:
+        counts[item] += 1
+    return max(counts, key=counts.__getitem__)
+
+
+@lru_cache(CACHE_SIZE // 4)
+def _fullest(forms: tuple[str, ...], commonest: str) -> str:
+    """An article gives a name in full once and then shortens it, unless it began with the short one."""
+    first = next(form for form in forms if holds(form, commonest) or spells(commonest, form))
+    return next((form for form in forms if spells(first, form)), first)
+
+
+def _personal_name(names: list[str]) -> str:
+    commonest = _most_frequent(names)
+    if " " in commonest:
+        return commonest
+    full = [name for name in names if " " in name]
+    words = set(key_of(commonest).split("-"))
+    related = [name for name in full if not words.isdisjoint(key_of(name).split("-"))]
+    # Of names that are as frequent, the shortest has no middle name.
+    return _most_frequent(sorted(related, key=lambda name: name.count(" "))) if related else commonest
 
 
 def holds(longer: str, shorter: str) -> bool:
     return f"-{key_of(shorter)}-" in f"-{key_of(longer)}-"
 
 
-@lru_cache(CACHE_SIZE)
 def unlinked(name: str, type: str) -> Identity | None:
     """The identity of a name that is not known, and that the model gave this type."""
     if is_plainly_an_organization(name):

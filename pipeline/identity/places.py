@@ -2,10 +2,9 @@
 
 import re
 
-from pipeline.identity.candidates import find_areas, is_in, place_name
+from pipeline.identity.candidates import Find, find_areas, is_in, place_name
 from pipeline.identity.context import Context
 from pipeline.identity.entries import Entry, Identity
-from pipeline.identity.knowledge import Knowledge
 from pipeline.identity.linker import Shortlist
 from pipeline.identity.spelling import key_of
 from schemas.ranked import Mention
@@ -23,12 +22,12 @@ _NEARBY = 80
 _ALSO_CITIES = frozenset({"New York", "Washington", "Quebec", "Victoria", "Georgia"})
 
 
-def pin(mention: Mention, shortlist: Shortlist, context: Context, knowledge: Knowledge) -> Identity | None:
+def pin(mention: Mention, shortlist: Shortlist, context: Context, find: Find) -> Identity | None:
     """The place that the words beside this mention mean, if they leave no doubt."""
     text, comma = context.field(mention), mention.text.find(", ")
     if area := _AREA.match(text, mention.end if comma < 0 else mention.start + comma):
         places = [each.entry for each in shortlist.candidates if each.entry.kind == "city"]
-        if found := _town_in(area[1], place_name(mention.text), places, knowledge):
+        if found := _town_in(area[1], place_name(mention.text), places, find):
             return found
     if len(shortlist.candidates) < 2:
         return None
@@ -43,8 +42,8 @@ def pin(mention: Mention, shortlist: Shortlist, context: Context, knowledge: Kno
     return _by_nearest_town(mention, state, other, context)
 
 
-def _town_in(area_name: str, name: str, towns: list[Entry], knowledge: Knowledge) -> Identity | None:
-    areas = find_areas(knowledge.find, area_name)
+def _town_in(area_name: str, name: str, towns: list[Entry], find: Find) -> Identity | None:
+    areas = find_areas(find, area_name)
     for town in towns:
         if any(is_in(town, area) for area in areas) and (
             town is towns[0] or area_name not in _ALSO_CITIES or towns[0].fame < 3

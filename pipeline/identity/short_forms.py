@@ -1,7 +1,7 @@
 """Finds the name that an article gives in full for an abbreviation, a surname or a ticker."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,10 +9,9 @@ from pipeline.analysis import FoundEntity
 from pipeline.identity.candidates import SURE_TYPES
 from pipeline.identity.context import Context
 from pipeline.identity.entries import Identity
-from pipeline.identity.knowledge import Knowledge
-from pipeline.identity.linker import Shortlist
-from pipeline.identity.spelling import abbreviates, initials_of, is_abbreviation, key_of, without_title
-from pipeline.identity.splitting import means_another
+from pipeline.identity.names import Name
+from pipeline.identity.spelling import abbreviates, initials_of, without_title
+from pipeline.identity.splitting import ReadName, means_another
 from pipeline.text.tickers import find_tickers
 from schemas.article import Article
 
@@ -24,8 +23,8 @@ _BEFORE_TICKER = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_GAP = 120
+_KNOWN_FAME = 1.5
 _OPENINGS = (" (", ' ("', " (“", ", or ", "'s (", "’s (")
-_HOUSEHOLD_FAME = 4
 
 
 @dataclass(slots=True, eq=False)
@@ -33,17 +32,24 @@ class Named:
     """A named entity on its way to an identity."""
 
     entity: FoundEntity
-    name: str
-    shortlist: Shortlist
+    name: Name
     ticker: str = ""
     identity: Identity | None = None
 
 
 class ShortForms:
-    def __init__(self, named: Sequence[Named], context: Context, knowledge: Knowledge) -> None:
+    def __init__(self, named: Sequence[Named], context: Context, read: ReadName) -> None:
         self._named = named
         self._context = context
-        self._knowledge = knowledge
+        self._read = read
+        self._by_ticker: dict[str, Named] = {}
+        # Each person with a full name, by each of its `parts`. Two people may share one.
+        self._people: dict[str, Named | None] = {}
+        for person in named:
+            for key in person.name.parts:
+                first = self._people.setdefault(key, person)
+                if first is not person and not (first and _are_one(first.name, person.name)):
+                    self._people[key] = None
 
     def give_tickers(self, article: Article) -> None:
         """Of several in one bracket, the first is the firm's home listing."""
@@ -53,71 +59,71 @@ class ShortForms:
                 ends = range(ticker.start, (gap.start() if gap else ticker.start) - 1, -1)
                 firm = next(filter(None, (self._by_end.get((field, end)) for end in ends)), None)
                 if firm and not firm.ticker:
+                    self._by_ticker[ticker.symbol] = firm
                     is_code = text.find(f"{ticker.symbol}.{ticker.exchange}", ticker.start, ticker.end) >= 0
                     firm.ticker = f"{ticker.symbol}.{ticker.exchange}".upper() if is_code else ticker.symbol
 
     def in_full(self, short: Named) -> Named | None:
         """The entity of which this one is a short form."""
+        name = short.name
         if short.ticker:
             return None
-        if is_abbreviation(short.name) and (spelled := self._spelled_out(short)):
+        if name.is_abbreviation and (spelled := self._spelled_out(short)):
             return spelled
-        type = short.entity.type
-        key = key_of(without_title(short.name) if type == "person" else short.name)
-        if (person := self._people.get(key)) and self._is_surname(short, person):
+        if (person := self._people.get(name.key)) and self._is_surname(short, person):
             return person
-        return self._surely_typed.get(key) if type not in SURE_TYPES else None
+        return None if short.entity.type in SURE_TYPES else self._surely_typed.get(name.key)
 
     def _spelled_out(self, short: Named) -> Named | None:
-        key, known = key_of(short.name), short.shortlist.candidates
-        if known and known[0].entry.kind == "country" and len(key) == 2:
+        name, known = short.name, short.name.shortlist.candidates
+        if known and len(name.key) == 2 and name.shortlist.has_household_name:
             return None
-        for mention in short.entity.mentions[:3]:
-            text = self._context.field(mention)
-            for opening in _OPENINGS:
-                if text.endswith(opening, 0, mention.start) and (
-                    long := self._defined(key, mention.field, mention.start - len(opening))
-                ):
-                    return long
-        if (start := self._context.text.find(f" ({short.name})")) >= 0 and (
-            long := self._defined(key, *self._context.place_of(start))
-        ):
+        if long := self._defined(short):
             return long
-        for other in self._named:
-            if other.ticker.partition(".")[0] == short.name and not known:
-                return other
+        if not known and (firm := self._by_ticker.get(name.text)):
+            return firm
         # Two letters, or letters that everybody knows, fit some other name too easily.
-        if len(key) < 3 or (known and known[0].entry.fame >= _HOUSEHOLD_FAME):
+        if len(name.key) < 3 or name.shortlist.has_household_name:
             return None
-        long = _only(
-            other
+        spelled = {
+            other.name.key: other
             for other in self._named
-            if other.name[0] == short.name[0]
+            if other.name.key[:1] == name.key[0]
             and other.entity.type != "person"
-            and key in initials_of(other.name)
-        )
+            and name.key in initials_of(other.name.text)
+        }
+        long = next(iter(spelled.values())) if len(spelled) == 1 else None
         return long if long and (not known or long.entity.type == "organization") else None
 
-    def _defined(self, key: str, field: str, end: int) -> Named | None:
-        """From "Green Valleys Dairy Council (GVDC)"."""
-        long = self._by_end.get((field, end))
-        return (
-            long if long and not is_abbreviation(long.name) and abbreviates(key, key_of(long.name)) else None
-        )
+    def _defined(self, short: Named) -> Named | None:
+        """From "Green Valleys Dairy Council (GVDC)", even if the model saw no mention in the bracket."""
+        ends = []
+        for mention in short.entity.mentions[:3]:
+            if (text := self._context.field(mention)).endswith(_OPENINGS, 0, mention.start):
+                lengths = (len(each) for each in _OPENINGS if text.endswith(each, 0, mention.start))
+                ends += [(mention.field, mention.start - length) for length in lengths]
+        if (start := self._context.text.find(f" ({short.name.text})")) >= 0:
+            ends.append(self._context.place_of(start))
+        for long in filter(None, map(self._by_end.get, ends)) if ends else ():
+            if not long.name.is_abbreviation and abbreviates(short.name.key, long.name.key):
+                return long
+        return None
 
     def _is_surname(self, short: Named, person: Named) -> bool:
         """Models take a person's one name for a place or a firm. But a firm may bear its founder's name."""
         type = short.entity.type
         if type != "person":
-            if any(each.entry.type == type and each.entry.fame >= 1.5 for each in short.shortlist.candidates):
+            if any(
+                each.entry.type == type and each.entry.fame >= _KNOWN_FAME
+                for each in short.name.shortlist.candidates
+            ):
                 return False
-            is_last = not person.name.startswith(short.name)
-            bearers = person.shortlist.candidates
-            if type == "organization" and is_last and not (bearers and bearers[0].entry.kind == "politician"):
+            is_politician = any(each.entry.kind == "politician" for each in person.name.shortlist.candidates)
+            if type == "organization" and short.name.key != person.name.parts[0] and not is_politician:
                 return False
         mentions = [mention for mention in short.entity.mentions if mention.kind == "name"]
         full = [m for m in person.entity.mentions if m.kind == "name" and " " in without_title(m.text)]
-        return not (mentions and means_another(mentions, full, person.name, self._context, self._knowledge))
+        return not means_another(mentions, full, person.name, self._context, self._read)
 
     @cached_property
     def _by_end(self) -> dict[tuple[str, int], Named]:
@@ -129,36 +135,18 @@ class ShortForms:
         }
 
     @cached_property
-    def _people(self) -> dict[str, Named | None]:
-        """Each person with a full name, by the first name and each way to end: "Leyen", "von der Leyen"."""
-        found: dict[str, Named | None] = {}
-        for person in self._named:
-            if person.entity.type == "person" and " " in (name := without_title(person.name)):
-                words = key_of(name).split("-")
-                for key in (words[0], *("-".join(words[start:]) for start in range(1, len(words)))):
-                    first = found.setdefault(key, person)
-                    if first is not person and not (first and _are_one(first, person)):
-                        found[key] = None
-        return found
-
-    @cached_property
     def _surely_typed(self) -> dict[str, Named | None]:
         """A model that gives one name a sure type and a vaguer one is likelier right about the first."""
         found: dict[str, Named | None] = {}
         for named in self._named:
             if named.entity.type in SURE_TYPES:
-                first = found.setdefault(key := key_of(named.name), named)
+                first = found.setdefault(named.name.key, named)
                 if first and first.entity.type != named.entity.type:
-                    found[key] = None
+                    found[named.name.key] = None
         return found
 
 
-def _are_one(one: Named, other: Named) -> bool:
+def _are_one(one: Name, other: Name) -> bool:
     if one.shortlist.candidates and other.shortlist.candidates:
         return one.shortlist.candidates[0].entry.id == other.shortlist.candidates[0].entry.id
-    return key_of(without_title(one.name)) == key_of(without_title(other.name))
-
-
-def _only(found: Iterable[Named]) -> Named | None:
-    by_key = {key_of(named.name): named for named in found}
-    return next(iter(by_key.values())) if len(by_key) == 1 else None
+    return one.key == other.key

@@ -1,96 +1,85 @@
 """Parts the mentions that a model joined, where the knowledge shows them to be of two entities."""
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from pipeline.analysis import FoundEntity
+from pipeline.identity.candidates import Find
 from pipeline.identity.context import Context
-from pipeline.identity.knowledge import Knowledge
-from pipeline.identity.linker import link
-from pipeline.identity.names import holds
+from pipeline.identity.linker import HOUSEHOLD_FAME, link
+from pipeline.identity.names import Name, holds
 from pipeline.identity.places import pin
-from pipeline.identity.spelling import abbreviates, bare, is_abbreviation, key_of, without_title
+from pipeline.identity.spelling import abbreviates, bare, key_of, without_title
 from schemas.ranked import Mention
 
-_HOUSEHOLD_FAME = 4
+ReadName = Callable[[str, str], Name]
+
 _SURE_PRIOR = 1.5
 _MOST_PINNED = 30
 
 
-def find_strangers(
-    entity: FoundEntity, name: str, texts: Sequence[str], context: Context, knowledge: Knowledge
-) -> list[Mention]:
-    """The mentions of one other entity that are among this one's. `texts` are those of its name mentions."""
-    forms = dict.fromkeys(map(bare, texts))
-    shortlist = knowledge.shortlist(name, entity.type)
-    if len(forms) > 1:
-        own = {candidate.entry.id for candidate in shortlist.candidates}
-        for form in forms:
-            if form != name and (other := _other_entity(form, name, own, entity.type, knowledge)):
-                return [
-                    mention
-                    for mention in entity.mentions
-                    if mention.kind == "name"
-                    and _other_entity(bare(mention.text), name, own, entity.type, knowledge) == other
-                ]
-        if entity.type == "person":
-            return _famous_relative(entity, name, context, knowledge)
-    if entity.type == "place" and len(shortlist.candidates) > 1 and shortlist.candidates[0].entry.fame < 4.5:
-        named = [mention for mention in entity.mentions if mention.kind == "name"][:_MOST_PINNED]
-        pinned = [pin(mention, shortlist, context, knowledge) for mention in named]
-        return _minority(named, [place and place.id for place in pinned])
-    return []
+def find_stranger_forms(read: ReadName, chosen: str, forms: tuple[str, ...], type: str) -> frozenset[str]:
+    """Of the forms of an entity's name, those that are surely one other entity's."""
+    name = read(chosen, type)
+    longer = (form for form in forms if not holds(chosen, without_title(form)))
+    others = {form: id for form in longer if (id := _other_entity(read(form, type), name))}
+    first = next(iter(others.values()), None)
+    return frozenset(form for form, id in others.items() if id == first)
 
 
-def _other_entity(form: str, name: str, own: set[str], type: str, knowledge: Knowledge) -> str | None:
-    """The id that a form surely has, if it is no way of writing the name."""
-    shortlist = knowledge.shortlist(form, type)
-    if not shortlist.candidates or any(candidate.entry.id in own for candidate in shortlist.candidates):
+def _other_entity(form: Name, name: Name) -> str | None:
+    theirs, own = form.shortlist.candidates, {each.entry.id for each in name.shortlist.candidates}
+    if not theirs or any(each.entry.id in own for each in theirs):
         return None
-    if shortlist.priors[0] < _SURE_PRIOR or shortlist.candidates[0].how == "surname":
+    if form.shortlist.priors[0] < _SURE_PRIOR or theirs[0].how == "surname":
         return None
-    if holds(name, without_title(form)) or (
-        is_abbreviation(form) and abbreviates(key_of(form), key_of(name))
-    ):
+    if form.is_abbreviation and abbreviates(form.key, name.key):
         return None
     # An unknown name that shares a word with a known one may be another way to write it.
-    if not own and type != "person" and set(key_of(form).split("-")) & set(key_of(name).split("-")):
+    if not own and not form.parts and set(form.key.split("-")) & set(name.key.split("-")):
         return None
-    return shortlist.candidates[0].entry.id
+    return theirs[0].entry.id
 
 
-def _famous_relative(entity: FoundEntity, name: str, context: Context, knowledge: Knowledge) -> list[Mention]:
-    short = [m for m in entity.mentions if m.kind == "name" and " " not in without_title(bare(m.text))]
-    full = [m for m in entity.mentions if m.kind == "name" and " " in without_title(bare(m.text))]
-    surname = [m for m in short if name.endswith(" " + without_title(bare(m.text)))]
-    return surname if surname and full and means_another(surname, full, name, context, knowledge) else []
+def famous_relative(entity: FoundEntity, name: Name, context: Context, read: ReadName) -> list[Mention]:
+    """The bare surnames among a person's mentions, if they mean someone far better known."""
+    if not name.parts or name.shortlist.has_household_name:
+        return []
+    if not read(name.text.rpartition(" ")[2], "person").shortlist.has_household_name:
+        return []
+    named = [(m, without_title(bare(m.text))) for m in entity.mentions if m.kind == "name"]
+    surname = [mention for mention, text in named if key_of(text) == name.parts[-1]]
+    full = [mention for mention, text in named if " " in text]
+    return surname if surname and full and means_another(surname, full, name, context, read) else []
 
 
 def means_another(
-    surname: Sequence[Mention], full: Sequence[Mention], name: str, context: Context, knowledge: Knowledge
+    surname: Sequence[Mention], full: Sequence[Mention], name: Name, context: Context, read: ReadName
 ) -> bool:
     """News introduces a person before it uses the surname alone, unless everybody knows who is meant."""
-    shortlist = knowledge.shortlist(without_title(bare(surname[0].text)), "person")
-    if not any(candidate.entry.fame >= _HOUSEHOLD_FAME for candidate in shortlist.candidates):
+    shortlist = read(without_title(bare(surname[0].text)), "person").shortlist
+    if not shortlist.has_household_name or name.shortlist.has_household_name:
         return False
-    bearers = {candidate.entry.id for candidate in knowledge.shortlist(name, "person").candidates}
-    if _first_in_text(surname) >= _first_in_text(full) or any(m.field == "title" for m in full):
+    if _first_in_text(surname) >= _first_in_text(full) or any(mention.field == "title" for mention in full):
         return False
     famous = link(shortlist, surname, context)
-    return famous is not None and famous.fame >= _HOUSEHOLD_FAME and famous.id not in bearers
+    return famous is not None and famous.fame >= HOUSEHOLD_FAME
 
 
 def _first_in_text(mentions: Sequence[Mention]) -> float:
     return next((mention.start for mention in mentions if mention.field == "text"), float("inf"))
 
 
-def _minority(mentions: Sequence[Mention], meant: Sequence[Hashable]) -> list[Mention]:
-    votes = Counter(filter(None, meant))
-    if len(votes) < 2:
+def other_place(entity: FoundEntity, name: Name, context: Context, find: Find) -> list[Mention]:
+    """The mentions of a second place of the same name, such as the other Georgia."""
+    named = [mention for mention in entity.mentions if mention.kind == "name"][:_MOST_PINNED]
+    pinned = [pin(mention, name.shortlist, context, find) for mention in named]
+    ids = [place.id for place in pinned if place]
+    if len(set(ids)) < 2:
         return []
-    _, (second, _) = votes.most_common(2)
-    return [mention for mention, each in zip(mentions, meant, strict=True) if each == second]
+    _, (second, _) = Counter(ids).most_common(2)
+    return [mention for mention, place in zip(named, pinned, strict=True) if place and place.id == second]
 
 
 def split(entity: FoundEntity, index: int, strangers: list[Mention]) -> tuple[FoundEntity, FoundEntity]:
