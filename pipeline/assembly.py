@@ -20,7 +20,7 @@ def assemble(
     article: Article, analysis: Analysis, *, model: str, top: Top, knowledge: Knowledge | None = None
 ) -> RankedArticle:
     knowledge = knowledge or default_knowledge()
-    entities, relations = rank_entities(article, analysis, top, knowledge)
+    entities, relations = _rank(article, analysis, top, knowledge)
     fields = {name: getattr(article, name) for name in Article.model_fields}
     return RankedArticle(
         **fields, model=model, knowledge=knowledge.version, entities=entities, relations=relations
@@ -29,58 +29,66 @@ def assemble(
 
 def relink(result: Result, knowledge: Knowledge) -> Result:
     """The result with the ids and links that this knowledge gives. It needs no model."""
-    places = {entity.rank: index for index, entity in enumerate(result.entities)}
+    entities, relations = _rank(result, _as_analysis(result.entities, result.relations), "all", knowledge)
+    changes = {"knowledge": knowledge.version, "entities": entities, "relations": relations}
+    return result.model_copy(update=changes)
+
+
+def _as_analysis(entities: Sequence[Entity], relations: Sequence[Relation]) -> Analysis:
+    places = {entity.rank: index for index, entity in enumerate(entities)}
     found = [
-        FoundEntity(
-            list(entity.mentions),
-            entity.type,
-            entity.salience,
-            entity.main,
-            places.get(entity.parent or 0),
-            entity.tone,
-            entity.events,
-        )
-        for entity in result.entities
+        FoundEntity(e.mentions, e.type, e.salience, e.main, places.get(e.parent or 0), e.tone, e.events)
+        for e in entities
     ]
     related = [
         FoundRelation(places[each.head], places[each.tail], each.type, each.confidence, each.evidence)
-        for each in result.relations
+        for each in relations
         if each.head in places and each.tail in places
     ]
-    entities, relations = rank_entities(result, Analysis(found, related), "all", knowledge)
-    return result.model_copy(
-        update={"knowledge": knowledge.version, "entities": entities, "relations": relations}
-    )
+    return Analysis(found, related)
 
 
-def rank_entities(
-    article: Article, analysis: Analysis, top: Top, knowledge: Knowledge
+def _rank(
+    article: Article, analysis: Analysis, top: Top, knowledge: Knowledge, *, may_repeat: bool = True
 ) -> tuple[list[Entity], list[Relation]]:
     identifier = Identifier(article, analysis.entities, knowledge)
+    listed = _group(article, identifier, top, has_descriptions=knowledge.aliases.has_descriptions)
+    ranks = {index: rank for rank, (_, members) in enumerate(listed, 1) for index in members}
+    entities = [_merge(identifier.entities, members, identity, ranks) for identity, members in listed]
+    relations = _relations(analysis.relations, ranks)
+    # `relink` sees only the merged entities, and must come to the same ids.
+    merged = (entity for entity, (_, members) in zip(entities, listed, strict=True) if len(members) > 1)
+    if may_repeat and not all(map(identifier.holds_when_merged, merged)):
+        return _rank(article, _as_analysis(entities, relations), top, knowledge, may_repeat=False)
+    return entities, relations
+
+
+def _group(
+    article: Article, identifier: Identifier, top: Top, *, has_descriptions: bool
+) -> list[tuple[Identity, list[int]]]:
+    """Each identity to list, with the entities that have it. The most salient come first."""
     found, named = identifier.entities, identifier.named
-    # Below the cut a description can't be listed, unless an alias makes it a mention of something that is.
-    cut = math.inf if top == "all" or knowledge.aliases.has_descriptions else top or UNNAMED_CUT
+    cut = math.inf if top == "all" else top or UNNAMED_CUT
     groups: dict[str, tuple[Identity, list[int]]] = {}
     lowness = [-entity.salience for entity in found]
     for index in sorted(range(len(found)), key=lowness.__getitem__):
-        if index not in named and len(groups) >= cut:
+        # Below the cut a description isn't listed, unless an alias makes it a mention of something that is.
+        if index not in named and len(groups) >= cut and not has_descriptions:
             continue
-        if identity := identifier.identity(index) or (
+        identity = identifier.identity(index) or (
             _unresolved(article, found[index]) if top == "all" else None
-        ):
-            first, members = groups.setdefault(identity.id, (identity, []))
+        )
+        if identity and identity.id not in groups:
+            groups[identity.id] = identity, [index]
+        elif identity:
+            first, members = groups[identity.id]
+            groups[identity.id] = identity if len(identity.links) > len(first.links) else first, members
             members.append(index)
-            if first is not identity and len(identity.links) > len(first.links):
-                groups[identity.id] = identity, members
-
-    listed = [
-        (identity, members)
-        for place, (identity, members) in enumerate(groups.values())
-        if _is_listed(place, not named.keys().isdisjoint(members), top)
-    ]
-    ranks = {index: rank for rank, (_, members) in enumerate(listed, 1) for index in members}
-    entities = [_merge(found, members, identity, ranks) for identity, members in listed]
-    return entities, _relations(analysis.relations, ranks)
+    every = list(groups.values())
+    if len(every) <= cut:
+        return every
+    below = (group for group in every[int(cut) :] if top is None and not named.keys().isdisjoint(group[1]))
+    return [*every[: int(cut)], *below]
 
 
 def _merge(
@@ -122,12 +130,6 @@ def _unresolved(article: Article, entity: FoundEntity) -> Identity | None:
         return None
     key = hashlib.sha256(f"{first.field} {first.start} {article.id}".encode()).hexdigest()[:16]
     return Identity(f"{entity.type}:unresolved-{key}", first.text, entity.type)
-
-
-def _is_listed(place: int, is_named: bool, top: Top) -> bool:
-    if top is None:
-        return is_named or place < UNNAMED_CUT
-    return top == "all" or place < top
 
 
 def _relations(found: Sequence[FoundRelation], ranks: Mapping[int, int]) -> list[Relation]:

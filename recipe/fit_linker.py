@@ -45,7 +45,9 @@ START = {
     "none at home": 3, "none abroad": 0, "none only abroad": -0.5,
     "its country beside it": 3, "another beside it": -4, "its region is named": 1.5,
     "on topic, short": 2, "off topic, short": -1.5, "on topic, full": 1, "off topic, full": -0.5,
-    "a related name is there": 1.5, "its full name is there": 3, "The is part of it": 6,
+    "a related name is there": 1.5, "a related name is there, of a place": 2.5,
+    "a small town, and not its state": -2.5, "how postal": 2,
+    "its full name is there": 3, "The is part of it": 6,
 }  # fmt: skip
 # The weight of the squared distance from those values, against the examples' summed loss.
 PULL = 4.0

@@ -34,7 +34,7 @@ _OTHER_SCRIPTS = frozenset(
 _GENERATIONS = frozenset({"jr", "sr", "ii", "iii", "iv"})
 _LONGEST_COUNTRY = 3
 _NEAR_IN_FAME = 1
-_WORLD_CITY_FAME = 3
+_FAMOUS = 3
 
 
 class Candidate(NamedTuple):
@@ -118,6 +118,8 @@ def is_in(place: Entry, area: Entry) -> bool:
 def _places(find: Find, name: str) -> Iterator[tuple[Entry, str]]:
     key = key_of(place_name(name))
     places = [match for match in find(key) if match.entry.type == "place"]
+    if name.endswith(".") or name.isupper():
+        places += find(f",{key}")
     if not places and (shorter := _KIND_AFTER_PLACE.sub("", key)) != key:
         kinds = ("city",) if key.endswith("city") else ("state", "region")
         places = [match for match in find(shorter) if match.entry.kind in kinds]
@@ -167,8 +169,9 @@ def _people(find: Find, name: str) -> Iterator[tuple[Entry, str]]:
     words = key.split("-")
     if untitled or not key:
         return
+    is_double = "-" in name.rpartition(" ")[2]
     for entry, _ in find(sound_key(key)):
-        if how := _variant(words, entry):
+        if (how := _variant(words, entry)) and not (is_double and how == "variant"):
             yield entry, how
     # "Republican Ada Okafor", but not "Mary Ada Okafor".
     if len(words) > 2 and not built_in().is_given_name(words[0]):
@@ -184,23 +187,31 @@ def _variant(words: list[str], entry: Entry) -> str | None:
     is_transliterated = entry.country in _OTHER_SCRIPTS
     if len(words) == 1:
         return "surname" if is_transliterated and len(words[0]) > 5 else None
+    is_famous, sound = entry.fame >= _FAMOUS, _run_together(words)
     for known in (person_key(name).split("-") for name in (entry.name, *entry.aliases) if " " in name):
-        if is_transliterated and sound_of("-".join(words)).replace("-", "") == sound_of(
-            "-".join(known)
-        ).replace("-", ""):
+        if (is_transliterated or (is_famous and words[-1] == known[-1])) and sound == _run_together(known):
             return "respelled"
         # Two middle initials or a "Jr." are there to tell a person from a relative.
-        if words[-1] != known[-1] or words[-1] in _GENERATIONS or len(words) > 3 or len(known) != 2:
+        if (
+            words[-1] != known[-1]
+            or words[-1] in _GENERATIONS
+            or len(words) > 2 + is_famous
+            or len(known) != 2
+        ):
             continue
         if words[0] == known[0] or built_in().are_one_given_name(words[0], known[0]):
             return "variant"
     return None
 
 
+def _run_together(words: list[str]) -> str:
+    return sound_of("-".join(words)).replace("-", "")
+
+
 def _describe(entry: Entry, how: str, name: str, type: str) -> Candidate:
     key = key_of(name)
     is_one_word = "-" not in (person_key(name) if how == "surname" else key)
-    is_town = entry.kind == "city" and entry.fame < _WORLD_CITY_FAME
+    is_town = entry.kind == "city" and entry.fame < _FAMOUS
     features: Features = [
         (f"how {how}", 1),
         ("fame of a surname" if how == "surname" else "fame", entry.fame - 2),
@@ -237,7 +248,7 @@ def _reliance(entry: Entry, how: str, key: str) -> str:
     # Agencies and broadcasters are cited wherever the news is.
     if how == "surname" or (how == "abbreviation" and entry.kind != "outlet"):
         return how
-    return "town" if entry.kind == "city" and entry.fame < _WORLD_CITY_FAME else "name"
+    return "town" if entry.kind == "city" and entry.fame < _FAMOUS else "name"
 
 
 def _is_generic(entry: Entry, how: str, key: str) -> bool:

@@ -205,8 +205,9 @@ def _short_forms(entry: Entry) -> Iterator[tuple[str, How]]:
             if " " in name:
                 yield sound_key(key_of(name)), "sound"
         words = key_of(without_title(entry.name)).split("-")
-        if entry.kind != "royal" and not _GENERATION.search(entry.id):
-            yield from (("-".join(words[start:]), "surname") for start in range(1, len(words)))
+        last = len(words) - bool(_GENERATION.search(entry.id))
+        if entry.kind != "royal":
+            yield from (("-".join(words[start:]), "surname") for start in range(1, last))
     elif entry.kind == "party":
         for name in (entry.name, *entry.aliases):
             if name.endswith(" Party"):

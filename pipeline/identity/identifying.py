@@ -15,9 +15,9 @@ from pipeline.identity.short_forms import Named, ShortForms
 from pipeline.identity.spelling import abbreviates, bare, key_of
 from pipeline.identity.splitting import famous_relative, other_place, split
 from schemas.article import Article
-from schemas.ranked import Mention
+from schemas.ranked import Entity, Mention
 
-_MOST_SPLITS = 3
+_MOST_SPLITS = 8
 _MOST_FORMS = 20
 _MENTIONS_PINNED = 5
 
@@ -56,6 +56,20 @@ class Identifier:
             named.identity or (None if named.ticker else named.name.sure) or self._identify(named)
         )
         return self._apply_alias(named, identity) if self._has_aliases and identity else identity
+
+    def holds_when_merged(self, entity: Entity) -> bool:
+        """Whether the mentions of several entities, read as those of one, plainly give the same id."""
+        forms = list(map(bare, texts_of(entity.mentions, "name")))
+        if len(distinct := tuple(dict.fromkeys(forms))) < 2:
+            return True
+        name = self._knowledge.name(choose_name(forms, entity.type), entity.type)
+        if self._knowledge.strangers(name.text, distinct[:_MOST_FORMS], entity.type):
+            return False
+        return (
+            name.sure.id == entity.id
+            if name.sure
+            else any(each.entry.id == entity.id for each in name.shortlist.candidates)
+        )
 
     def _read(self, index: int, splits: int) -> None:
         entity, knowledge = self.entities[index], self._knowledge
@@ -122,7 +136,7 @@ class Identifier:
     def _apart_from_namesake(self, identity: Identity, shortlist: Shortlist) -> Identity:
         """Many countries have a Senate or a Democratic Party. One that isn't known is told by its country."""
         if identity.type != "organization" or all(
-            each.reliance != "national" for each in shortlist.candidates
+            each.reliance != "national" or each.how == "short" for each in shortlist.candidates
         ):
             return identity
         (most, code), (next_most, _), *_ = [

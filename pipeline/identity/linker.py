@@ -22,6 +22,7 @@ HOUSEHOLD_FAME = 4
 # The leads over each rival and over "unknown" that no article overturns, so that it isn't read for them.
 _SETTLED_LEAD = 3.5
 _SETTLED_PRIOR = {"none": 2.2, "name": 2.2, "abbreviation": 2.6, "town": 2.6}
+_SMALL_TOWN = 2
 _HOPELESS = -7
 _MOST_CANDIDATES = 24
 _MENTIONS_READ = 2
@@ -109,6 +110,13 @@ def weigh_article(shortlist: Shortlist, mentions: Sequence[Mention], context: Co
                 features.append(("its country beside it" if country in beside else "another beside it", 1))
             if entry.type == "place" and any(map(votes.get, areas_of(entry)[1:])):
                 features.append(("its region is named", 1))
+            elif (
+                entry.region
+                and entry.fame < _SMALL_TOWN
+                and country != "GB"
+                and entry.region not in context.text
+            ):
+                features.append(("a small town, and not its state", 1))
         found.append(features)
     return found
 
@@ -125,7 +133,7 @@ def _company_kept(candidate: Candidate, mentions: Sequence[Mention], context: Co
         features.append(("a team's short name, in sport", context.topics.get("sport", 0)))
     for name in (*entry.related, entry.owner) if entry.owner else entry.related:
         if name.removesuffix(" Party") in context.text:
-            features.append(("a related name is there", 1))
+            features.append(("a related name is there" + ", of a place" * (entry.type == "place"), 1))
             break
     if candidate.how in ("surname", "abbreviation", "alias", "short") and _is_named_in_full(
         entry, mentions, context

@@ -11,7 +11,7 @@ from pipeline.identity.context import Context
 from pipeline.identity.entries import Identity
 from pipeline.identity.names import Name
 from pipeline.identity.spelling import abbreviates, initials_of, without_title
-from pipeline.identity.splitting import ReadName, means_another
+from pipeline.identity.splitting import ReadName, of_someone_famous
 from pipeline.text.tickers import find_tickers
 from schemas.article import Article
 
@@ -123,7 +123,7 @@ class ShortForms:
                 return False
         mentions = [mention for mention in short.entity.mentions if mention.kind == "name"]
         full = [m for m in person.entity.mentions if m.kind == "name" and " " in without_title(m.text)]
-        return not means_another(mentions, full, person.name, self._context, self._read)
+        return not of_someone_famous(mentions, full, person.name, self._context, self._read)
 
     @cached_property
     def _by_end(self) -> dict[tuple[str, int], Named]:

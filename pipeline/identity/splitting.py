@@ -1,10 +1,12 @@
 """Parts the mentions that a model joined, where the knowledge shows them to be of two entities."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from pipeline.analysis import FoundEntity
+from pipeline.identity.builtin import built_in
 from pipeline.identity.candidates import Find
 from pipeline.identity.context import Context
 from pipeline.identity.linker import HOUSEHOLD_FAME, link
@@ -17,6 +19,9 @@ ReadName = Callable[[str, str], Name]
 
 _SURE_PRIOR = 1.5
 _MOST_PINNED = 30
+_GENERATION = re.compile(r",? (?:[JS]r\.?|I{2,3})$")
+_OFFICE = re.compile(r"\b(?:President(?:-elect)?|Prime Minister|Chancellor) \S+$")
+_LONGEST_OFFICE = 16
 
 
 def find_stranger_forms(read: ReadName, chosen: str, forms: tuple[str, ...], type: str) -> frozenset[str]:
@@ -30,41 +35,58 @@ def find_stranger_forms(read: ReadName, chosen: str, forms: tuple[str, ...], typ
 
 def _other_entity(form: Name, name: Name) -> str | None:
     theirs, own = form.shortlist.candidates, {each.entry.id for each in name.shortlist.candidates}
-    if not theirs or any(each.entry.id in own for each in theirs):
+    if any(each.entry.id in own for each in theirs) or (
+        form.is_abbreviation and abbreviates(form.key, name.key)
+    ):
         return None
-    if form.shortlist.priors[0] < _SURE_PRIOR or theirs[0].how == "surname":
-        return None
-    if form.is_abbreviation and abbreviates(form.key, name.key):
-        return None
+    shares_a_word = not set(form.key.split("-")).isdisjoint(name.key.split("-"))
+    if not theirs:
+        # A name of one word may be a nickname, and what follows from one may be the name in full.
+        is_apart = own and not shares_a_word and "-" in form.key and "-" in name.key
+        return form.key if is_apart else None
+    if theirs[0].how == "surname":
+        is_apart = form.shortlist.has_household_name and not built_in().is_given_name(form.key)
+        return theirs[0].entry.id if is_apart else None
     # An unknown name that shares a word with a known one may be another way to write it.
-    if not own and not form.parts and set(form.key.split("-")) & set(name.key.split("-")):
+    if form.shortlist.priors[0] < _SURE_PRIOR or (shares_a_word and not own and not form.parts):
         return None
     return theirs[0].entry.id
 
 
 def famous_relative(entity: FoundEntity, name: Name, context: Context, read: ReadName) -> list[Mention]:
-    """The bare surnames among a person's mentions, if they mean someone far better known."""
-    if not name.parts or name.shortlist.has_household_name:
-        return []
-    if not read(name.text.rpartition(" ")[2], "person").shortlist.has_household_name:
+    """The bare surnames among a person's mentions that mean someone far better known."""
+    last = _GENERATION.sub("", name.text).rpartition(" ")[2]
+    if (
+        not name.parts
+        or name.shortlist.has_household_name
+        or not read(last, "person").shortlist.has_household_name
+    ):
         return []
     named = [(m, without_title(bare(m.text))) for m in entity.mentions if m.kind == "name"]
-    surname = [mention for mention, text in named if key_of(text) == name.parts[-1]]
+    surname = [mention for mention, text in named if key_of(text) == key_of(last)]
     full = [mention for mention, text in named if " " in text]
-    return surname if surname and full and means_another(surname, full, name, context, read) else []
+    return of_someone_famous(surname, full, name, context, read) if surname and full else []
 
 
-def means_another(
-    surname: Sequence[Mention], full: Sequence[Mention], name: Name, context: Context, read: ReadName
-) -> bool:
-    """News introduces a person before it uses the surname alone, unless everybody knows who is meant."""
+def of_someone_famous(
+    surname: list[Mention], full: Sequence[Mention], name: Name, context: Context, read: ReadName
+) -> list[Mention]:
+    """Those of the bare surnames that aren't of the person whom the article names in `full`."""
     shortlist = read(without_title(bare(surname[0].text)), "person").shortlist
     if not shortlist.has_household_name or name.shortlist.has_household_name:
-        return False
-    if _first_in_text(surname) >= _first_in_text(full) or any(mention.field == "title" for mention in full):
-        return False
-    famous = link(shortlist, surname, context)
-    return famous is not None and famous.fame >= HOUSEHOLD_FAME
+        return []
+    titled = [mention for mention in surname if _has_office(mention, context)]
+    # News introduces a person before it uses the surname alone, unless everybody knows who is meant.
+    comes_first = _first_in_text(surname) < _first_in_text(full)
+    is_subject = surname[0].field == "title" and (titled or name.shortlist.candidates)
+    meant = surname if (comes_first or is_subject) and all(m.field != "title" for m in full) else titled
+    famous = link(shortlist, surname, context) if meant else None
+    return meant if famous and famous.fame >= HOUSEHOLD_FAME else []
+
+
+def _has_office(mention: Mention, context: Context) -> bool:
+    before = context.field(mention)[max(0, mention.start - _LONGEST_OFFICE) : mention.end]
+    return bool(_OFFICE.search(before))
 
 
 def _first_in_text(mentions: Sequence[Mention]) -> float:
