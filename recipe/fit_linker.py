@@ -35,7 +35,7 @@ START = {
     "vague as person": -1, "vague as organization": -1, "vague as place": -2, "vague as product": 0,
     "vague as event": -0.5, "other type, long name": 2.5,
     "abbreviation in lower case": -0.5, "short abbreviation in lower case": -6, "word in capitals": -2,
-    "lower case": -2.5, "outshone by a namesake": -2, "place as team": -1, "a given name": -4,
+    "lower case": -2.5, "behind a namesake": -0.7, "outshone by a namesake": -1, "place as team": -1, "a given name": -4,
     "a team's short name, in sport": 3,
     "national at home": 3, "national abroad": -3, "national only abroad": -7.5,
     "surname at home": 2.5, "surname abroad": 0, "surname only abroad": -2,
@@ -43,14 +43,16 @@ START = {
     "town at home": 3, "town abroad": 0, "town only abroad": -2,
     "name at home": 1.5, "name abroad": 0, "name only abroad": -1,
     "none at home": 3, "none abroad": 0, "none only abroad": -0.5,
-    "its country beside it": 3, "another beside it": -4, "its region is named": 1.5,
+    "its country beside it": 3, "another beside it": -4, "its region is named": 2,
     "on topic, short": 2, "off topic, short": -1.5, "on topic, full": 1, "off topic, full": -0.5,
     "a related name is there": 1.5, "a related name is there, of a place": 2.5,
     "a small town, and not its state": -2.5, "how postal": 2,
+    "a leader's surname": 1, "a leader's surname after a title": 1,
     "its full name is there": 3, "The is part of it": 6,
 }  # fmt: skip
-# The weight of the squared distance from those values, against the examples' summed loss.
-PULL = 4.0
+# The weight of the squared distance from those values, against the examples' summed loss. It is high
+# because editors link only what has a page, which makes any obscure candidate look safe.
+PULL = 25.0
 
 
 def plain(title):
@@ -84,7 +86,7 @@ def examples(ranked):
         identifier = Identifier(gold, analysis.entities, default_knowledge())
         for named in identifier.named.values():
             shortlist = named.name.shortlist
-            is_asked = shortlist.candidates and not identifier.in_full(named)
+            is_asked = shortlist.candidates and not (identifier.in_full(named) or identifier.pinned(named))
             if is_asked and (right := answer(named, gold, titles)) is not None:
                 evidence = weigh_article(shortlist, named.entity.mentions, identifier.context)
                 pairs = zip(shortlist.candidates, evidence, strict=True)

@@ -52,7 +52,11 @@ class BuiltIn:
         if key not in self._towns:
             return matches
         rows = (town.split(" ", 2) for town in self._towns[key].split("\t"))
-        return [*matches, *(Match(read_row(row, kind, country), "name") for kind, country, row in rows)]
+        towns = (read_row(row, kind, country) for kind, country, row in rows)
+        return [
+            *matches,
+            *(Match(town, "name" if town.id.endswith(f":{key}") else "alias") for town in towns),
+        ]
 
     @cached_property
     def generic_words(self) -> frozenset[str]:

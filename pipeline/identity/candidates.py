@@ -66,10 +66,13 @@ def find_candidates(find: Find, name: str, type: str) -> list[Candidate]:
             and " " not in name
         )
     ]
-    greatest = max((each.entry.fame for each in found if each.entry.type == "place"), default=0)
-    for each in found:
-        if each.entry.kind == "city" and greatest - each.entry.fame > _NEAR_IN_FAME:
-            each.features.append(("outshone by a namesake", greatest - each.entry.fame - _NEAR_IN_FAME))
+    for each in found if len(found) > 1 else ():
+        lag = (
+            max(other.entry.fame for other in found if other.entry.type == each.entry.type) - each.entry.fame
+        )
+        each.features.append(("behind a namesake", lag))
+        if each.entry.kind == "city" and lag > _NEAR_IN_FAME:
+            each.features.append(("outshone by a namesake", lag - _NEAR_IN_FAME))
     return found
 
 
@@ -248,7 +251,7 @@ def _reliance(entry: Entry, how: str, key: str) -> str:
     # Agencies and broadcasters are cited wherever the news is.
     if how == "surname" or (how == "abbreviation" and entry.kind != "outlet"):
         return how
-    return "town" if entry.kind == "city" and entry.fame < _FAMOUS else "name"
+    return "town" if entry.kind == "city" and entry.fame <= _FAMOUS else "name"
 
 
 def _is_generic(entry: Entry, how: str, key: str) -> bool:

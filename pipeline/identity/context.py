@@ -25,6 +25,9 @@ _MOST_VOTES = 3
 _NEARBY = 40
 _BEFORE = re.compile(rf"({_CAPITALIZED.pattern})\.?(?:['’]s?(?: [a-z-]+){{0,3}})? $")
 _AFTER = re.compile(rf" (?:in|of) (?:the )?({_CAPITALIZED.pattern})")
+_TITLE = re.compile(
+    r"\b(?:(?P<office>President(?:-elect)?|Prime Minister|Chancellor)|(?P<mister>Mr\.?)) \S+$"
+)
 
 _TOPIC_WORDS = {
     "sport": "match matches game games season league coach manager cup goal goals striker players player "
@@ -99,6 +102,11 @@ class Context:
             for _, entry in landmarks_in(found[1]) if found else ():
                 if entry.type == "place":
                     yield entry
+
+    def title_before(self, mention: Mention) -> str | None:
+        """`office` for "President Okafor", and `mister` for "Mr Okafor", in the mention or before it."""
+        found = _TITLE.search(self.field(mention), max(0, mention.start - _NEARBY), mention.end)
+        return found.lastgroup if found else None
 
     def landmarks_between(self, mention: Mention, start: int, end: int) -> Iterator[tuple[int, Entry]]:
         """Each with its distance from the mention."""

@@ -118,14 +118,16 @@ class Identifier:
         if named.ticker:
             return self._identify_listed(named)
         entity, name = named.entity, named.name
-        if entity.type == "place" and (place := self._pinned(named)):
+        if place := self.pinned(named):
             return place
         if entry := link(name.shortlist, entity.mentions, self.context):
             return Identity.of(entry)
         identity = unlinked(name.text, entity.type)
         return identity and self._apart_from_namesake(identity, name.shortlist)
 
-    def _pinned(self, named: Named) -> Identity | None:
+    def pinned(self, named: Named) -> Identity | None:
+        if named.entity.type != "place":
+            return None
         name, knowledge = named.name, self._knowledge
         shortlist = (knowledge.name(place_name(name.text), "place") if ", " in name.text else name).shortlist
         for mention in named.entity.mentions[:_MENTIONS_PINNED] if shortlist.candidates else ():

@@ -98,6 +98,8 @@ def weigh_article(shortlist: Shortlist, mentions: Sequence[Mention], context: Co
     found = []
     for candidate in shortlist.candidates:
         features = _company_kept(candidate, mentions, context)
+        if candidate.how == "surname":
+            features += _as_surname(candidate.entry, shortlist, mentions, context)
         entry, reliance = candidate.entry, candidate.reliance
         if reliance != "none" or entry.kind == "country":
             home = votes.get(country := entry.country, 0)
@@ -135,14 +137,26 @@ def _company_kept(candidate: Candidate, mentions: Sequence[Mention], context: Co
         if name.removesuffix(" Party") in context.text:
             features.append(("a related name is there" + ", of a place" * (entry.type == "place"), 1))
             break
-    if candidate.how in ("surname", "abbreviation", "alias", "short") and _is_named_in_full(
-        entry, mentions, context
-    ):
+    if candidate.how in ("abbreviation", "alias", "short") and _is_named_in_full(entry, mentions, context):
         features.append(("its full name is there", 1))
     if entry.name.startswith("The ") and any(
         _follows_capital_the(mention, context) for mention in mentions[:3]
     ):
         features.append(("The is part of it", 1))
+    return features
+
+
+def _as_surname(
+    entry: Entry, shortlist: Shortlist, mentions: Sequence[Mention], context: Context
+) -> Features:
+    # Were it a lesser relative's surname, it would have been joined to the full name before now.
+    if shortlist.has_household_name and entry.fame < HOUSEHOLD_FAME:
+        return []
+    features: Features = [("its full name is there", 1)] if entry.name in context.text else []
+    if entry.kind == "politician" and entry.fame >= HOUSEHOLD_FAME:
+        features.append(("a leader's surname", 1))
+        if any(map(context.title_before, mentions[:_MENTIONS_READ])):
+            features.append(("a leader's surname after a title", 1))
     return features
 
 

@@ -20,8 +20,6 @@ ReadName = Callable[[str, str], Name]
 _SURE_PRIOR = 1.5
 _MOST_PINNED = 30
 _GENERATION = re.compile(r",? (?:[JS]r\.?|I{2,3})$")
-_OFFICE = re.compile(r"\b(?:President(?:-elect)?|Prime Minister|Chancellor) \S+$")
-_LONGEST_OFFICE = 16
 
 
 def find_stranger_forms(read: ReadName, chosen: str, forms: tuple[str, ...], type: str) -> frozenset[str]:
@@ -75,18 +73,15 @@ def of_someone_famous(
     shortlist = read(without_title(bare(surname[0].text)), "person").shortlist
     if not shortlist.has_household_name or name.shortlist.has_household_name:
         return []
-    titled = [mention for mention in surname if _has_office(mention, context)]
+    is_aside = all(mention.field != "title" for mention in full)
+    titles = ("office", "mister") if is_aside and name.shortlist.candidates else ("office",)
+    titled = [mention for mention in surname if context.title_before(mention) in titles]
     # News introduces a person before it uses the surname alone, unless everybody knows who is meant.
     comes_first = _first_in_text(surname) < _first_in_text(full)
     is_subject = surname[0].field == "title" and (titled or name.shortlist.candidates)
-    meant = surname if (comes_first or is_subject) and all(m.field != "title" for m in full) else titled
+    meant = surname if (comes_first or is_subject) and is_aside else titled
     famous = link(shortlist, surname, context) if meant else None
     return meant if famous and famous.fame >= HOUSEHOLD_FAME else []
-
-
-def _has_office(mention: Mention, context: Context) -> bool:
-    before = context.field(mention)[max(0, mention.start - _LONGEST_OFFICE) : mention.end]
-    return bool(_OFFICE.search(before))
 
 
 def _first_in_text(mentions: Sequence[Mention]) -> float:

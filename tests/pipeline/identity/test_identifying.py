@@ -46,7 +46,7 @@ def test_each_spelling_alone_gives_the_one_id(expected, articles):
     [
         "[Jordan|P] visited [Jordan|L]",
         "[WHO|O] and [The Who|O]",
-        "[Reform UK|O] and [Reform|O]",
+        "[Sumi UK|O] and [Sumi|O]",
         "[Ada Okafor Jr.|P] and [Ada Okafor|P]",
         "[Stephen King|P], [King Stephen|P] and [Stephen|X]",
         "[Niger|L], [Nigerian|L], [Guinea|L] and [Guinea-Bissau|L]",
@@ -65,7 +65,7 @@ def test_different_entities_keep_different_ids(marked):
     [
         ("[Okafor|P1] spoke. [Ada Okafor|P1] is [the mayor|p1], and [Ms Okafor|P1] won.", "Ada Okafor"),
         ("[Pennywort Foods|O1] said [Pennywort|O1] was sorry. [Pennywort|O1] shut.", "Pennywort Foods"),
-        ("[Apple|O1] said [Apple Music|O1] grew, and [Apple|O1] rose.", "Apple"),
+        ("[Sumi|O1] said [Sumi Music|O1] grew, and [Sumi|O1] rose.", "Sumi"),
         ("[UQW|O1] struck. [UQW|O1] is the [United Quay Workers|O1].", "United Quay Workers"),
         ("[Ursula von der Leyen|P] spoke. [Mrs von der Leyen|P] left.", "Ursula von der Leyen"),
         (
@@ -89,7 +89,7 @@ def test_short_forms_take_the_full_name_that_the_article_gives(marked, name):
         ("[Washington|L] apples ship from Seattle.", "place:washington-state"),
         ("[Washington|L] warned the president.", "place:washington-dc"),
         ("The [Senate|O] voted, and [Ohio|L] cheered.", "organization:united-states-senate"),
-        ("The [Senate|O] voted, and [Australia|L] cheered.", "organization:senate"),
+        ("The [Senate|O] voted, and [Australia|L] cheered.", "organization:australian-senate"),
         ("The [US Senate|O] voted, and [Australia|L] cheered.", "organization:united-states-senate"),
         ("In [Ottawa|L], Ontario, it snowed.", "place:ottawa"),
         ("From [London|L], Texas and Ohio they came.", "place:london"),
