@@ -60,7 +60,8 @@ def _are_alike(one: Entry, other: Entry) -> bool:
 def built_in_twin(entry: Entry) -> Entry | None:
     """The entity of the built-in knowledge that an imported one is."""
     for kind in SURE_LINKS:
-        if twin := _by_link().get((kind, entry.links.get(kind, ""))):
+        twin = _by_link().get((kind, entry.links.get(kind, "")))
+        if twin and (twin.type == entry.type or entry.kind == UNTYPED or kind == "wikipedia"):
             return twin
     key = entry.id.partition(":")[2]
     keys = dict.fromkeys((key, key_of(entry.name), family_of(entry)))

@@ -13,15 +13,15 @@ from streamer.knowledge.importing import import_tables
 from tests.marks import ids, ranked
 
 WIKIDATA = """item,name,aliases,type,country,wikipedia,ticker,isin,owner,sitelinks
-http://www.wikidata.org/entity/Q901,Société Sumi,Sumico|Sumi Mills,company,FR,https://en.wikipedia.org/wiki/Soci%C3%A9t%C3%A9_Sumi,SUM.PA,FR0000000901,,12
-http://www.wikidata.org/entity/Q902,Loomly,,brand,FR,,,,Société Sumi,3
-http://www.wikidata.org/entity/Q903,Ada Okafor,,person,NG,Ada Okafor (mayor),,,,9
-http://www.wikidata.org/entity/Q904,Ada Okafor,,person,CA,Ada Okafor (skater),,,,7
+http://www.wikidata.org/entity/Q99999901,Société Sumi,Sumico|Sumi Mills,company,FR,https://en.wikipedia.org/wiki/Soci%C3%A9t%C3%A9_Sumi,SUM.PA,FR0000000901,,12
+http://www.wikidata.org/entity/Q99999902,Loomly,,brand,FR,,,,Société Sumi,3
+http://www.wikidata.org/entity/Q99999903,Ada Okafor,,person,NG,Ada Okafor (mayor),,,,9
+http://www.wikidata.org/entity/Q99999904,Ada Okafor,,person,CA,Ada Okafor (skater),,,,7
 """
 SUMI = {
     "wikipedia": "Société Sumi",
     "country": "FR",
-    "wikidata": "Q901",
+    "wikidata": "Q99999901",
     "isin": "FR0000000901",
     "ticker": "SUM.PA",
 }
@@ -62,7 +62,7 @@ def test_an_imported_firm_is_linked_by_any_of_its_names_and_found_by_its_codes(a
 def test_imported_namesakes_get_ids_of_their_own_and_the_article_chooses(add):
     knowledge = add(WIKIDATA)
     assert ids("[Ada Okafor|P] spoke in Lagos, Nigeria.", knowledge=knowledge) == ["person:ada-okafor"]
-    assert ids("[Ada Okafor|P] won in Toronto for Canada.", knowledge=knowledge) == ["person:ada-okafor-q904"]
+    assert ids("[Ada Okafor|P] won in Toronto for Canada.", knowledge=knowledge) == ["person:ada-okafor-q99999904"]
 
 
 SEC_ROWS = [
