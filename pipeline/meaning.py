@@ -14,7 +14,7 @@ from schemas.ranked import FieldName, RankedArticle
 # Training leaves its word pieces as they are. Taking them whichever model ranks keeps all vectors comparable.
 _TABLE = Path(__file__).parent / "models" / "joint" / "shipped"
 _WORD = re.compile(r"[^\W\d_]{2,30}")
-_CHARACTERS_READ = 600
+_CHARACTERS_READ = 450
 _WORDS_TO_FADE = 27
 _FADING = np.exp(-np.arange(_CHARACTERS_READ) / _WORDS_TO_FADE).astype(np.float32)
 # The vocabulary has its words by frequency from here on, so a piece's number tells how rare it is.

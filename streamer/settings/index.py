@@ -21,7 +21,7 @@ class IndexSettings(SettingsGroup):
         2_100_000,
         ge=1,
         le=10_000_000,
-        description="The most articles that the story window holds. Each takes about 760 bytes.",
+        description="The most articles that the story window holds. Each takes about 720 bytes.",
     )
     watchlist: tuple[Path, ...] = Field(
         (),

@@ -13,7 +13,7 @@ from streamer.indexing.stories.vocabulary import telling_words
 
 # A copy may be cut to half its length, and have one word in ten changed.
 _CONTAINMENT = 0.6
-_JACCARD = 0.3
+LEAST_JACCARD = 0.3
 _WORD_COSINE = 0.6
 _MOST_ORIGINALS = 3
 
@@ -23,23 +23,17 @@ _FEWEST_NEW_WORDS = 4
 _LEADING_SENTENCES = 3
 
 
-def likely_originals(
-    article: np.void, others: np.ndarray, word_cosines: np.ndarray | None = None
-) -> np.ndarray:
+def likely_originals(article: np.void, others: np.ndarray, word_cosines: np.ndarray) -> list[np.void]:
     """Those of the others whose text the article repeats, the closest first."""
-    jaccards = (others["minhashes"] == article["minhashes"]).mean(axis=1)
-    is_close = jaccards >= _JACCARD
     found = []
-    for number in np.flatnonzero(
-        is_close if word_cosines is None else is_close & (word_cosines >= _WORD_COSINE)
-    ):
-        other, jaccard = others[number], jaccards[number]
+    for number in np.flatnonzero(word_cosines >= _WORD_COSINE):
+        other = others[number]
+        jaccard = np.count_nonzero(other["minhashes"] == article["minhashes"]) / len(other["minhashes"])
         sizes = int(article["n_shingles"]), int(other["n_shingles"])
-        if jaccard / (1 + jaccard) * sum(sizes) >= _CONTAINMENT * min(sizes) and _same_subject(
-            article, other
-        ):
+        is_contained = jaccard / (1 + jaccard) * sum(sizes) >= _CONTAINMENT * min(sizes)
+        if jaccard >= LEAST_JACCARD and is_contained and _same_subject(article, other):
             found.append((-jaccard, int(other["arrival"]), number))
-    return others[[number for *_, number in sorted(found)[:_MOST_ORIGINALS]]]
+    return [others[number] for *_, number in sorted(found)[:_MOST_ORIGINALS]]
 
 
 def _same_subject(first: np.void, second: np.void) -> bool:

@@ -24,7 +24,6 @@ SKETCH = np.dtype(
         ("time", "<i4"),  # In minutes since 1970.
         ("arrival", "<i4"),
         ("words", "<u4", 64),
-        ("pairs", "<u4", 24),
         ("entities", "<u4", 6),
         ("events", "<u4"),  # A bit for each type that is reported of a main entity.
         ("year", "<u2"),  # The latest that it names, or 0.
@@ -122,7 +121,6 @@ def _upgrade(saved: Sequence[tuple[str, bytes]]) -> np.ndarray:
     marks = {"words": old["word_kinds"][:, :n_words].astype(np.int64) * 4 + _ZONES_1}
     for field, weights in (
         ("words", "word_weights"),
-        ("pairs", "pair_weights"),
         ("entities", "entity_weights"),
     ):
         terms = old[field][:, : new[field].shape[1]]

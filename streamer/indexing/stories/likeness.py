@@ -38,7 +38,7 @@ _IS_LEAD_MARK = ((_KINDS != CAST) & (_ZONES <= LEAD)).astype(np.float32)
 # Of the article and one other. A story has the best and the mean of each over its articles.
 _PAIRWISE = (
     *(f"shared_{part}" for part in _PARTS),
-    *("shared_leads", "their_lead_here", "their_names_missing", "pairs", "entities", "same_subject"),
+    *("shared_leads", "their_lead_here", "their_names_missing", "entities", "same_subject"),
     *("meaning", "events", "tone_gap", "weekdays", "months", "year"),
 )
 EVIDENCE = (
@@ -74,7 +74,8 @@ class Comparer:
         self._places = np.zeros(2**TERM_BITS, np.uint8)
 
     def word_cosines(self, article: np.void, others: np.ndarray) -> np.ndarray:
-        return self._cosines(article["words"], others["words"])
+        own, theirs = article["words"], others["words"]
+        return np.einsum("ij,ij->i", _padded(weights_of(own))[self._line_up(own, theirs)], weights_of(theirs))
 
     def candidates(self, article: np.void, others: np.ndarray, word_cosines: np.ndarray) -> Candidates:
         closest = np.argsort(-word_cosines, kind="stable")[:_MOST_COMPARED]
@@ -135,7 +136,6 @@ class Comparer:
             np.einsum("ij,ij->i", in_lead, in_lead * is_shared)
             / (np.einsum("ij,ij->i", in_lead, in_lead) + 0.02),
             np.einsum("ij,ij->i", theirs, theirs * (~is_shared & (marks >> 2 == NAME))),
-            np.sqrt(self._cosines(article["pairs"], others["pairs"])),
         ]
         masses = parts * (weights * weights)[:, None]
         return columns, (np.add.reduceat(aligned, starts) == 0) @ masses / (masses.sum(axis=0) + 0.02)
@@ -149,9 +149,6 @@ class Comparer:
         cosines = np.einsum("nij,i,nj->n", same, weights_of(own), weights_of(theirs))
         is_known = np.logical_or.reduceat(same.any(axis=2), starts)
         return [cosines, same[:, 0, 0]], np.minimum(1, (~is_known & (kinds_of(own) > 0)).sum(axis=1))
-
-    def _cosines(self, own: np.ndarray, theirs: np.ndarray) -> np.ndarray:
-        return np.einsum("ij,ij->i", _padded(weights_of(own))[self._line_up(own, theirs)], weights_of(theirs))
 
     def _line_up(self, own: np.ndarray, theirs: np.ndarray) -> np.ndarray:
         """The place of each of their terms among its own, from 1 on, or 0."""

@@ -6,8 +6,6 @@ import struct
 import zlib
 from base64 import b64decode
 from collections.abc import Iterator
-from functools import lru_cache
-from itertools import filterfalse
 
 import numpy as np
 
@@ -24,7 +22,6 @@ from streamer.indexing.stories.layout import (
     pack,
 )
 from streamer.indexing.stories.vocabulary import as_figure, rarity, read_words, stem
-from streamer.stores.words import split_as_written
 
 _WEEKDAYS = {
     f"{day}day": n for n, day in enumerate(("mon", "tues", "wednes", "thurs", "fri", "satur", "sun"))
@@ -38,9 +35,9 @@ _YEAR = re.compile(r"(?:19|20)[0-9]{2}")
 _EVENT_BITS = {event: 1 << n for n, event in enumerate(EVENT_TYPES)}
 
 # News tells its event first, and the bound keeps the cost of an article even.
-_CHARACTERS_READ = 6000
+_CHARACTERS_READ, _MOST_WORDS = 6000, 3000
 _LEAD_EMPHASIS, _LEAD_WORDS = 4, 50
-_EMPHASES = 1 + _LEAD_EMPHASIS * np.exp(-np.arange(4 * _CHARACTERS_READ) / _LEAD_WORDS)
+_EMPHASES = 1 + _LEAD_EMPHASIS * np.exp(-np.arange(_MOST_WORDS) / _LEAD_WORDS)
 _KIND_EMPHASIS = np.array([1.8, 2.1, 1.0, 1.2])  # By kind.
 # The words after the title at which the lead and the opening end.
 _ZONE_ENDS = np.array([0, 35, 70])
@@ -48,10 +45,20 @@ _ZONE_ENDS = np.array([0, 35, 70])
 _DATELINE = re.compile(r"[^\n.]{0,50}(?:\.[^\n.]{0,30})?\([\w ]{2,30}\) ?[-–—]+ ")
 _APPOSITION = re.compile(r"(?: \([^)]{1,20}\))?(?:, ((?:the|an?|which|[A-Z]\w+['’]s) [^,.]{3,80}),)?")
 _MIXERS = np.array([zlib.crc32(b"mixer %d" % n) | 1 for n in range(SKETCH["minhashes"].shape[0])], np.uint32)
-# `term` is that of the word's stem. For any other word, `weekday` and `month` are -1 and `year` is 0.
+_KIND_PLACES = 2**16
+_MOST_RECORDS = 150_000
+# `place` is for a table of kinds, and `term` is that of the word's stem. For any other word, `weekday` and
+# `month` are -1 and `year` is 0.
 _WORD = np.dtype(
     [
-        *(("hash", "<u4"), ("term", "<u4"), ("rarity", "<f4"), ("kind", "u1")),
+        *(
+            ("hash", "<u4"),
+            ("term", "<u4"),
+            ("rarity", "<f4"),
+            ("place", "<u2"),
+            ("is_lower", "?"),
+            ("kind", "u1"),
+        ),
         *(("weekday", "i1"), ("month", "i1"), ("year", "<u2")),
     ]
 )
@@ -59,19 +66,15 @@ _WORD = np.dtype(
 
 def sketch(article: RankedArticle) -> np.void:
     """Its story and times are left for the caller to fill in."""
-    title = read_words(article.title[:_CHARACTERS_READ])
     dateline = _DATELINE.match(article.text)
     start = dateline.end() if dateline else 0
-    body = article.text[start : max(start, _CHARACTERS_READ - len(article.title))]
-    spelled = title + read_words(body)
-    words = np.frombuffer(b"".join(map(_look_up, spelled)), _WORD)
+    title = read_words(article.title[:_CHARACTERS_READ])
+    words = _look_up(
+        title + read_words(article.text[start : max(start, _CHARACTERS_READ - len(article.title))])
+    )[:_MOST_WORDS]
     named = [e for e in article.entities if any(mention.kind == "name" for mention in e.mentions)]
     main = [entity for entity in named if entity.main] or named[:1]
-
-    kind_of = dict.fromkeys(read_words(" ".join(_name_words(article, body))), NAME)
-    kind_of |= dict.fromkeys(read_words(" ".join(_cast(article, main[0]))) if main else (), CAST)
-    given = np.fromiter([kind_of.get(word, PLAIN) for word in spelled], np.uint8, len(spelled))
-    kinds = np.where(words["kind"] == PLAIN, given, words["kind"])
+    kinds = _kinds(article, words, len(title), main[:1])
 
     result = np.zeros(1, SKETCH)[0]
     result["article"] = key_bytes(article.id)
@@ -85,13 +88,21 @@ def sketch(article: RankedArticle) -> np.void:
     return result
 
 
-def _name_words(article: RankedArticle, body: str) -> set[str]:
+def _kinds(
+    article: RankedArticle, words: np.ndarray, n_title_words: int, subjects: list[Entity]
+) -> np.ndarray:
     """Capitals tell stories apart better than the model's names do: they also mark months, films and laws.
     A title may have them on every word, so there the model decides."""
-    written = set(split_as_written(body))
     firsts = (entity.mentions[0] for entity in article.entities)
-    in_title = {mention.text for mention in firsts if mention.field == "title" and mention.kind == "name"}
-    return in_title | {word for word in filterfalse(str.islower, written) if word.lower() not in written}
+    in_title = " ".join(first.text for first in firsts if first.field == "title" and first.kind == "name")
+    cast = " ".join(text for subject in subjects for text in _cast(article, subject))
+    body = words[n_title_words:]
+    kind_of = np.full(_KIND_PLACES, PLAIN, np.uint8)
+    kind_of[body["place"]] = NAME
+    kind_of[body["place"][body["is_lower"]]] = PLAIN
+    kind_of[_look_up(read_words(in_title))["place"]] = NAME
+    kind_of[_look_up(read_words(cast))["place"]] = CAST
+    return np.where(words["kind"] == PLAIN, kind_of[words["place"]], words["kind"])
 
 
 def _cast(article: RankedArticle, subject: Entity) -> Iterator[str]:
@@ -109,17 +120,11 @@ def _cast(article: RankedArticle, subject: Entity) -> Iterator[str]:
 
 
 def _describe_words(result: np.void, words: np.ndarray, kinds: np.ndarray, n_title_words: int) -> None:
-    """TF-IDF of words and of neighbouring pairs."""
+    """TF-IDF, with more weight on the first words."""
     rarities, terms = words["rarity"] * _KIND_EMPHASIS[kinds], words["term"]
     firsts, weights = _most_telling(terms, rarities, len(result["words"]))
     zones = np.searchsorted(_ZONE_ENDS + n_title_words, firsts, "right")
     result["words"][: len(firsts)] = pack(terms[firsts], weights, kinds[firsts] * 4 + zones)
-
-    pairs = (terms[:-1] * 31 + terms[1:]) % (2**TERM_BITS - 1) + 1
-    rarities[kinds == CAST] = 0
-    pair_rarities = (rarities[:-1] + rarities[1:]) * (rarities[:-1] * rarities[1:] > 0)
-    firsts, weights = _most_telling(pairs, pair_rarities, len(result["pairs"]))
-    result["pairs"][: len(firsts)] = pack(pairs[firsts], weights)
 
 
 def _most_telling(terms: np.ndarray, rarities: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
@@ -131,13 +136,13 @@ def _most_telling(terms: np.ndarray, rarities: np.ndarray, most: int) -> tuple[n
     places, distinct = ordered & 0xFFFFFFFF, ordered >> 32
     starts = np.flatnonzero(np.concatenate([[True], distinct[1:] != distinct[:-1]]))
     firsts = places[starts]
-    weights = np.sqrt(np.add.reduceat(_EMPHASES.take(places, mode="clip"), starts)) * rarities[firsts]
+    weights = np.sqrt(np.add.reduceat(_EMPHASES[places], starts)) * rarities[firsts]
     heaviest = np.argsort(-weights, kind="stable")[:most]
     return firsts[heaviest], weights[heaviest]
 
 
 def _describe_dates(result: np.void, words: np.ndarray, kinds: np.ndarray) -> None:
-    emphases, dates = _EMPHASES.take(np.arange(len(words)), mode="clip"), result["dates"]
+    emphases, dates = _EMPHASES[: len(words)], result["dates"]
     # Without its capital, "may" or "march" is no month.
     months = np.where(kinds == NAME, words["month"], -1)
     for part, numbers in ((dates[: len(_WEEKDAYS)], words["weekday"]), (dates[len(_WEEKDAYS) :], months)):
@@ -164,14 +169,29 @@ def _describe_entities(result: np.void, named: list[Entity], main: list[Entity])
     result["tone"] = NO_TONE if not main or main[0].tone is None else round(100 * main[0].tone)
 
 
-@lru_cache(maxsize=30_000)
-def _look_up(word: str) -> bytes:
-    """A record of `_WORD`."""
-    figure = as_figure(word)
-    weight = 0 if word in _WEEKDAYS else rarity(figure or word)
-    term, kind = (_term(figure), NUMBER) if figure else (_term(stem(word)), PLAIN)
-    date = _WEEKDAYS.get(word, -1), _MONTHS.get(word, -1), int(word) if _YEAR.fullmatch(word) else 0
-    return struct.pack("<IIfBbbH", zlib.crc32(word.encode()), term, weight, kind, *date)
+class _Records(dict[str, bytes]):
+    """A record of `_WORD` for each word as it is written. A plain look-up is faster than `lru_cache`."""
+
+    def __missing__(self, written: str) -> bytes:
+        if len(self) >= _MOST_RECORDS:
+            self.clear()
+        word = written.casefold()
+        figure, hashed = as_figure(word), zlib.crc32(word.encode())
+        weight = 0 if word in _WEEKDAYS else rarity(figure or word)
+        term, kind = (_term(figure), NUMBER) if figure else (_term(stem(word)), PLAIN)
+        date = _WEEKDAYS.get(word, -1), _MONTHS.get(word, -1), int(word) if _YEAR.fullmatch(word) else 0
+        record = struct.pack(
+            "<IIfH?BbbH", hashed, term, weight, hashed % _KIND_PLACES, written.islower(), kind, *date
+        )
+        self[written] = record
+        return record
+
+
+_records = _Records()
+
+
+def _look_up(words: list[str]) -> np.ndarray:
+    return np.frombuffer(b"".join(map(_records.__getitem__, words)), _WORD)
 
 
 def _term(text: str) -> int:

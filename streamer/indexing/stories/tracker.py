@@ -9,7 +9,7 @@ import numpy as np
 
 from schemas.ranked import Passage, RankedArticle
 from schemas.stored import StoredArticle
-from streamer.indexing.stories.copies import added_fact, likely_originals
+from streamer.indexing.stories.copies import LEAST_JACCARD, added_fact, likely_originals
 from streamer.indexing.stories.judge import Verdict, shipped_judge
 from streamer.indexing.stories.layout import SKETCH, believable_minutes, key_bytes, read_sketches, to_minutes
 from streamer.indexing.stories.likeness import Candidates, Comparer
@@ -72,8 +72,10 @@ class Tracker:
             if not arrival.is_revision:
                 self.window.hide(own["article"].tobytes())
         texts: dict[str, RankedArticle | None] = {}
-        likely = (likely_originals(own, self.window.near(own, by_wording=True)) for own in sketches)
-        self._read({key.hex() for found in likely for key in found["article"].tolist()}, texts)
+        # One request to the store serves most of the batch's copies.
+        self._read(
+            {key.hex() for key in self.window.worded_alike(np.array(sketches, SKETCH), LEAST_JACCARD)}, texts
+        )
         for arrival, own in zip(arrivals, sketches, strict=True):
             texts[own["article"].tobytes().hex()] = arrival.article
             yield self._keep(own, self._place(arrival, own, texts))
@@ -100,10 +102,10 @@ class Tracker:
         return Placement(key_of(article.id, before.story) if before else key_of(article.id), 1)
 
     def _as_repeat(
-        self, article: RankedArticle, likely: np.ndarray, texts: dict[str, RankedArticle | None]
+        self, article: RankedArticle, likely: list[np.void], texts: dict[str, RankedArticle | None]
     ) -> Placement | None:
         """As a copy or an update, if the store still has what it repeats."""
-        keys = [key.hex() for key in likely["article"].tolist()]
+        keys = [each["article"].tobytes().hex() for each in likely]
         self._read(set(keys), texts)
         originals = [(each, text) for each, key in zip(likely, keys, strict=True) if (text := texts[key])]
         if not originals:

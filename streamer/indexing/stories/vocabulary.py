@@ -2,17 +2,20 @@
 
 import math
 import re
+import unicodedata
 
 from wordfreq import get_frequency_dict
 
-from streamer.stores.words import split_words
+from streamer.stores.words import split_as_written
 
 # On the Zipf scale, log10 of occurrences in a billion words: "after" is 6.1, "merger" 4.0, "dockers" 2.7.
 _COMMONEST, _RAREST, _DIGIT, _NUMBER = 6.2, 3.2, 5.5, 3.8
 _LEAST_TELLING = 0.4
 _ENDING = re.compile(r"(?<=.{4})(?:ing|ed|es|s|e)$")
-# A magnitude of 6.1 or a toll of 1,200 is one word.
-_MARK_IN_NUMBER = re.compile(r"[.,](?<=\d.)(?=\d)")
+_ACCENT = re.compile(r"[\u0300-\u036f]")
+_POSSESSIVE = re.compile(r"'[sS]\b")
+# A magnitude of 6.1, a toll of 1,200 and the U.S. are one word each.
+_MARK_IN_WORD = re.compile(r"[.,](?:(?<=\d.)(?=\d)|(?<=\b[a-zA-Z]\.)(?=[a-zA-Z]\b))")
 _AMOUNT = re.compile(r"(\d+)(?:m|mn|mln|bn|bln|k|p|c|km|pc)?")
 # "One" and "two" are seldom figures.
 _UNITS = "three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen"
@@ -22,7 +25,10 @@ _FIGURES |= {word: f"{number}0" for number, word in enumerate(_TENS.split(), 2)}
 
 
 def read_words(text: str) -> list[str]:
-    return split_words(_MARK_IN_NUMBER.sub("", text))
+    """As a search splits them, but in their letter case."""
+    if not text.isascii():
+        text = _ACCENT.sub("", unicodedata.normalize("NFKD", text)).replace("’", "'")
+    return split_as_written(_MARK_IN_WORD.sub("", _POSSESSIVE.sub("", text)))
 
 
 def as_figure(word: str) -> str | None:
@@ -48,4 +54,4 @@ def rarity(word: str) -> float:
 
 def telling_words(text: str) -> set[str]:
     """The stems of those that carry its facts."""
-    return {stem(word) for word in read_words(text) if rarity(word) >= _LEAST_TELLING}
+    return {stem(word) for word in read_words(text.casefold()) if rarity(word) >= _LEAST_TELLING}

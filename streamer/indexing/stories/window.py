@@ -10,13 +10,13 @@ from streamer.indexing.stories.layout import SKETCH, UNDATED, terms_of
 # So many are kept however old they are, which lets an archive be loaded in any order and at any pace.
 _ALWAYS_KEPT = 50_000
 _FIRST_ROOM = 2**14
-_BUCKETS_AN_ARTICLE, _SLOTS_A_BUCKET = 4, 8
+_BUCKETS_AN_ARTICLE, _SLOTS_A_BUCKET = 6, 8
 _NEIGHBOURS = 40
 _AT_ONCE = 20_000
 
 # A key is made of two of these columns. An article of a hot topic is soon pushed out of a single word's
 # bucket, but not out of that for a pair of words, or for an entity with a word.
-_N_WORDS, _N_ENTITIES, _N_RUNS = 24, 4, 4
+_N_WORDS, _N_ENTITIES, _N_RUNS = 24, 4, 5
 _WORDS = range(_N_WORDS)
 _ENTITIES = range(_N_WORDS, _N_WORDS + _N_ENTITIES)
 _RUNS = range(_ENTITIES.stop, _ENTITIES.stop + _N_RUNS)
@@ -28,8 +28,8 @@ def _key_columns(*, words: int, entities: int, paired: int, anchors: int, anchor
     return np.array([*singles, *combinations(_WORDS[:paired], 2), *with_entity]).T
 
 
-_FILED_UNDER = _key_columns(words=8, entities=2, paired=4, anchors=1, anchored=7)
-_SOUGHT_UNDER = _key_columns(words=20, entities=4, paired=8, anchors=2, anchored=24)
+_FILED_UNDER = _key_columns(words=8, entities=2, paired=5, anchors=1, anchored=12)
+_SOUGHT_UNDER = _key_columns(words=20, entities=4, paired=10, anchors=2, anchored=24)
 _WORDING = _key_columns(words=0, entities=0, paired=3, anchors=1, anchored=0)
 _RUN_TAGS = np.arange(1, _N_RUNS + 1, dtype=np.uint32) << 24
 
@@ -88,23 +88,33 @@ class Window:
         if (slot := self._slot_of(article)) is not None:
             self._is_shown[slot] = False
 
-    def near(self, sketch: np.void, *, by_wording: bool = False) -> np.ndarray:
+    def near(self, sketch: np.void) -> np.ndarray:
         """The other articles within the span that share most keys with it. A date that can't be true is
         near to any that is still held."""
-        keys = _keys(sketch, _WORDING if by_wording else _SOUGHT_UNDER)
-        slots = self._by_key.find(keys[keys > 0])
-        slots = slots[self._is_shown[slots]]
+        keys = _keys(sketch, _SOUGHT_UNDER)
+        rows, slots = self._by_key.find(keys[keys > 0])
+        is_near = self._is_shown[slots]
         if sketch["time"] != UNDATED:
             times = self._sketches["time"][slots].astype(np.int64)
-            slots = slots[(abs(times - int(sketch["time"])) <= self._span) | (times == UNDATED)]
-        slots, shared = np.unique(slots, return_counts=True)
+            is_near &= (abs(times - int(sketch["time"])) <= self._span) | (times == UNDATED)
+        # A key that few articles have says more.
+        worths = 1 / np.bincount(rows)[rows[is_near]]
+        slots, numbers = np.unique(slots[is_near], return_inverse=True)
         if len(slots) > _NEIGHBOURS:
-            slots = slots[np.lexsort([self._sketches["arrival"][slots], shared])[-_NEIGHBOURS:]]
+            slots = slots[
+                np.lexsort([self._sketches["arrival"][slots], np.bincount(numbers, worths)])[-_NEIGHBOURS:]
+            ]
         found = self._sketches.take(slots)
         return found[found["article"] != sketch["article"]]
 
+    def worded_alike(self, sketches: np.ndarray, least_jaccard: float) -> list[bytes]:
+        """Most of the articles that any of these repeat, at a fraction of the cost of `near`."""
+        owners, slots = self._by_key.find(_keys(sketches, _WORDING))
+        jaccards = (self._sketches["minhashes"][slots] == sketches["minhashes"][owners]).mean(axis=1)
+        return self._sketches["article"][slots[(jaccards >= least_jaccard) & self._is_shown[slots]]].tolist()
+
     def _slot_of(self, article: bytes) -> int | None:
-        slots = self._by_article.find(_article_keys(article)).tolist()
+        slots = self._by_article.find(_article_keys(article))[1].tolist()
         return next((slot for slot in slots if self._sketches["article"][slot].tobytes() == article), None)
 
     def _take_slot(self) -> int:
@@ -121,7 +131,7 @@ class Window:
         """Makes the tables anew, with room to grow."""
         self._room = min(self._capacity, max(_FIRST_ROOM, 4 * self._size))
         self._by_key = _Postings(_BUCKETS_AN_ARTICLE * self._room)
-        self._by_article = _Postings(self._room)
+        self._by_article = _Postings(self._room // 2)
         for start in range(0, self._size, _AT_ONCE):
             places = self._first + np.arange(start, min(start + _AT_ONCE, self._size))
             slots = self._queue[places % self._capacity]
@@ -158,11 +168,11 @@ class _Postings:
         self._entries[rows[last], (self._counts[rows] + turns)[last] % _SLOTS_A_BUCKET] = entries[last]
         self._counts[distinct] += sizes.astype(np.uint8)
 
-    def find(self, keys: np.ndarray) -> np.ndarray:
-        """Each slot as often as it has one of the keys."""
+    def find(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each entry that is found, its place along the keys' first axis, and its slot."""
         entries = self._entries.take(keys % self._n_buckets, axis=0)
-        found = entries[(entries & 0xFF) == (keys >> 24)[:, None]] >> 8
-        return found[found > 0].astype(np.int64) - 1
+        is_found = ((entries & 0xFF) == (keys >> 24)[..., None]) & (entries > 0)
+        return np.nonzero(is_found)[0], (entries[is_found] >> 8).astype(np.int64) - 1
 
 
 def _keys(sketches: np.void | np.ndarray, columns: np.ndarray) -> np.ndarray:
@@ -170,9 +180,9 @@ def _keys(sketches: np.void | np.ndarray, columns: np.ndarray) -> np.ndarray:
     terms = terms_of(
         np.concatenate([sketches["words"][..., :_N_WORDS], sketches["entities"][..., :_N_ENTITIES]], -1)
     )
-    parts = np.concatenate([terms, sketches["minhashes"][..., :_N_RUNS] | _RUN_TAGS], -1) * np.uint32(
-        0x9E3779B1
-    )
+    bands = sketches["minhashes"][..., : 2 * _N_RUNS].astype(np.uint32)
+    runs = bands[..., ::2] << 8 | bands[..., 1::2] | _RUN_TAGS
+    parts = np.concatenate([terms, runs], -1) * np.uint32(0x9E3779B1)
     parts = (parts ^ parts >> 15) * np.uint32(0x85EBCA6B)
     first, second = parts[..., columns[0]], parts[..., columns[1]]
     return (first + second) * (second > 0)

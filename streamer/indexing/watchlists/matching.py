@@ -92,7 +92,7 @@ def _is_met(row: Watched, entity: Entity, article: RankedArticle) -> bool:
 
 
 def _short_forms(name_key: str) -> set[str]:
-    """What an article may call a firm or a person that the knowledge lacks, without ever giving the full name:
+    """What an article may call a firm or a person that the knowledge lacks, never giving its full name:
     its first words, or a part with a rare word."""
     words = [word for word in name_key.split("-") if word][:_MOST_WORDS_SHORTENED]
     parts = (words[start:end] for start, end in combinations(range(len(words) + 1), 2))

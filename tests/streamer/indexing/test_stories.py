@@ -209,8 +209,7 @@ def test_articles_with_no_telling_words_stay_apart(sqlite_store, start_indexer):
 def test_any_text_has_a_sketch_whose_weights_are_of_length_one_or_empty(title, text):
     found = sketch(ranked("a", text, title=title))
 
-    for terms in (found["words"], found["pairs"]):
-        assert (weights_of(terms) ** 2).sum() == pytest.approx(float(terms.any()), abs=0.03)
+    assert (weights_of(found["words"]) ** 2).sum() == pytest.approx(float(found["words"].any()), abs=0.03)
 
 
 @pytest.mark.parametrize(
