@@ -117,16 +117,14 @@ def _upgrade(saved: Sequence[tuple[str, bytes]]) -> np.ndarray:
     now = datetime.now(UTC)
     new["time"] = [believable_minutes(_EPOCH + timedelta(seconds=time), now) for time in old["time"].tolist()]
     new["arrival"] = np.clip(new["time"], 0, to_minutes(now))
-    n_words = len(_ZONES_1)
-    marks = {"words": old["word_kinds"][:, :n_words].astype(np.int64) * 4 + _ZONES_1}
-    for field, weights in (
-        ("words", "word_weights"),
-        ("entities", "entity_weights"),
-    ):
-        terms = old[field][:, : new[field].shape[1]]
-        packed = pack(terms, old[weights][:, : terms.shape[1]].astype(np.float32), marks.get(field, 0))
-        new[field] = packed * (terms > 0)
+    marks = old["word_kinds"][:, : len(_ZONES_1)].astype(np.int64) * 4 + _ZONES_1
+    new["words"] = _repack(old["words"], old["word_weights"], len(_ZONES_1), marks)
+    new["entities"] = _repack(old["entities"], old["entity_weights"], new["entities"].shape[1])
     new["tone"], new["dates"] = NO_TONE, old["dates"].astype(np.float32) * _HEAVIEST
     new["year"], new["n_shingles"] = old["year"], old["n_shingles"]
     new["minhashes"] = old["minhashes"][:, : new["minhashes"].shape[1]] & 0xFF
     return new
+
+
+def _repack(terms: np.ndarray, weights: np.ndarray, kept: int, marks: np.ndarray | int = 0) -> np.ndarray:
+    return pack(terms[:, :kept], weights[:, :kept].astype(np.float32), marks) * (terms[:, :kept] > 0)
