@@ -8,6 +8,7 @@ import pytest
 from pipeline import Ranker
 from pipeline.models.joint.storage import SHIPPED
 from schemas.errors import NewsrankError
+from schemas.ranked import CLEAR_TONE
 
 TITLE = "Okafor quits as Ghana raises fuel prices"
 TEXT = (
@@ -42,13 +43,68 @@ def test_an_unnamed_subject_outranks_a_name_in_passing(ranker):
     assert not entities["place:accra"].main
 
 
-def test_relations_are_found(ranker):
+def test_a_relation_comes_with_the_sentence_that_gives_it(ranker):
     result, entities = rank(ranker)
-    ids = {entity.rank: id for id, entity in entities.items()}
-    assert {
-        ("person:tomas-lindqvist", "leads", "organization:norvik-energy"),
-        ("place:accra", "located_in", "place:ghana"),
-    } <= {(ids[relation.head], relation.type, ids[relation.tail]) for relation in result.relations}
+    ends = entities["person:tomas-lindqvist"].rank, entities["organization:norvik-energy"].rank
+    [evidence] = [
+        each.evidence for each in result.relations if (each.head, each.tail, each.type) == (*ends, "leads")
+    ]
+    assert getattr(result, evidence.field)[evidence.start : evidence.end] == (
+        "Tomas Lindqvist, the chief executive of Norvik Energy, said that fuel prices would rise again."
+    )
+
+
+def test_each_party_has_its_own_tone_and_events(ranker):
+    _, entities = rank(
+        ranker,
+        "Halden Steel fined over river spill",
+        "Halden Steel was fined $40 million on Monday for polluting a river, the Environment Agency said. "
+        "Elsewhere, shares in Norvik Energy jumped 9% after it reported a record profit.",
+    )
+    fined, rising = entities["organization:halden-steel"], entities["organization:norvik-energy"]
+    assert (fined.rank, fined.main, fined.events[0]) == (1, True, "legal")
+    assert fined.tone <= -CLEAR_TONE and rising.tone >= CLEAR_TONE and not rising.main
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "main"),
+    [
+        (
+            "Bird flu spreads",
+            "Bird flu has been found on 40 more farms. Bird flu can infect cattle.",
+            "bird flu",
+        ),
+        (
+            "Norvik posts record profit",
+            "Norvik made a record profit of $2 billion. Its shares rose.",
+            "norvik",
+        ),
+    ],
+)
+def test_an_unnamed_entity_is_main_only_as_the_topic_itself(ranker, title, text, main):
+    result, _ = rank(ranker, title, text)
+    assert [entity.name.lower() for entity in result.entities if entity.main] == [main]
+
+
+def test_wire_furniture_and_line_breaks_are_no_part_of_a_name(ranker):
+    _, entities = rank(
+        ranker,
+        "UPDATE 2-Halden Steel names new chief - Coastal Post",
+        "Halden Steel (NYSE: HLD) said on Monday that it had chosen Amara\nNwosu as its next chief executive.",
+    )
+    assert {id for id, entity in entities.items() if entity.main} == {
+        "organization:halden-steel",
+        "person:amara-nwosu",
+    }
+    assert not any(word in id for id in entities for word in ("nyse", "update"))
+
+
+def test_a_model_of_the_first_format_still_ranks(release):
+    ranker = Ranker(release.folder / "pipeline/models/joint/shipped", device="cpu")
+    result, entities = rank(ranker)
+    okafor = entities["person:ada-okafor"]
+    assert (result.model, okafor.main, okafor.tone, okafor.events) == ("joint-1", True, None, [])
+    assert "leads" in {relation.type for relation in result.relations}
 
 
 def test_two_people_with_one_surname_are_two(ranker):
