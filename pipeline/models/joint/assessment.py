@@ -75,7 +75,9 @@ def _is_topic(main: Tensor, is_named: Tensor, found: Extraction) -> Tensor:
     """Whether an entity is likely to be main, and more so than any name in its article.
 
     Beside a named subject, "shares" or "record profit" is what happened to it, and no topic of its own.
+    Nor is what mostly stands within other mentions.
     """
     article = on_device(found.clusters.articles, main)
     best_name = main.new_zeros(len(found.words.documents)).scatter_reduce(0, article, main * is_named, "amax")
-    return main > best_name[article].clamp(min=0.5)
+    stands_alone = np.bincount(found.clusters.owners, 0.5 - found.mentions.is_nested) > 0
+    return (main > best_name[article].clamp(min=0.5)) & on_device(stands_alone, main)

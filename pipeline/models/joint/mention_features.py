@@ -66,7 +66,6 @@ def describe_mentions(
     leads = np.searchsorted(lasts, words.body_starts)[articles]
     lead_words = np.append(lasts, len(words) - 1)[leads]
     order = np.arange(len(mentions)) - leads
-    later_firsts = np.minimum.accumulate(np.append(firsts, len(words))[::-1])[::-1][1:]
     is_worded = mentions.kinds != PRONOUN
     opens_article, ends_article = firsts == words.bounds[articles], lasts + 1 == words.bounds[articles + 1]
     piece_ends = np.append(words.first_pieces, words.pieces.shape[1] + 1)[lasts + 1] - 2 * ends_article
@@ -79,7 +78,7 @@ def describe_mentions(
         words.paragraphs[lasts] <= words.paragraphs[lead_words],
         np.diff(words.sentences[lasts], prepend=-1) > 0,
         words.quoted[lasts],
-        later_firsts <= firsts,
+        mentions.is_nested,
         is_worded * np.log1p(forms.last(terms.body_uses)),
         is_worded * np.log1p(forms.sum(terms.body_uses) / forms.lengths),
         np.log(forms.lengths),

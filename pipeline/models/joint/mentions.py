@@ -54,6 +54,12 @@ class Mentions:
     def __len__(self) -> int:
         return len(self.firsts)
 
+    @property
+    def is_nested(self) -> np.ndarray:
+        """Whether each stands within another, as "bird" does in "bird flu"."""
+        later_firsts = np.minimum.accumulate(self.firsts[:0:-1])[::-1]
+        return np.append(later_firsts <= self.firsts[:-1], False)
+
 
 class WordScores(NamedTuple):
     """A row for each word. `extents` scores how many words before a head belong to its mention."""
