@@ -276,9 +276,9 @@ def firms(known):
         country = codes.get(stock.get("country", "").rpartition(", ")[2]) or (
             "US" if "." not in symbol else "-"
         )
-        # A firm's former ISINs are listed too, so only a sole one is sure.
+        # A firm's former ISINs and its bonds' are listed too, so only a sole one of its country is sure.
         isins = stock.get("isins") or []
-        isins = isins if len(isins) == 1 else [isin for isin in isins if isin.startswith(country)]
+        isins = [isin for isin in isins if isin.startswith(country)]
         shown = (
             entry.name
             if entry

@@ -79,9 +79,9 @@ class BuiltIn:
     def is_given_name(self, key: str) -> bool:
         return key in self._nicknames
 
-    def are_one_given_name(self, one: str, other: str) -> bool:
-        """Whether one is a nickname for the other."""
-        return other in self._nicknames.get(one, "").split()
+    def other_forms(self, given_name: str) -> list[str]:
+        """Its nicknames, and the names that it is a nickname for."""
+        return self._nicknames.get(given_name, "").split()
 
 
 def _read_pairs(content: bytes) -> dict[str, str]:

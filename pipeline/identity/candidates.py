@@ -138,6 +138,7 @@ def _organizations(find: Find, name: str) -> Iterator[tuple[Entry, str]]:
     key = organization_key(name)
     for shorter, kinds in (
         (without_description(key), ("company", "organization", "brand")),
+        (key.replace("-and-", "-"), ("company", "organization", "brand")),
         (_KIND_OF_CLUB.sub("", key), ("team",)),
         (_KIND_OF_OUTLET.sub("", key), ("outlet",)),
         (key.removesuffix("-party"), ("party",)),
@@ -202,7 +203,7 @@ def _variant(words: list[str], entry: Entry) -> str | None:
             or len(known) != 2
         ):
             continue
-        if words[0] == known[0] or built_in().are_one_given_name(words[0], known[0]):
+        if words[0] == known[0] or known[0] in built_in().other_forms(words[0]):
             return "variant"
     return None
 

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from pipeline.identity.spelling import (
     bare,
+    initials_of,
     is_abbreviation,
     key_of,
     organization_key,
@@ -74,6 +75,15 @@ class Entry:
     @property
     def country(self) -> str:
         return self.links.get("country", "")
+
+    def resembles(self, name: str) -> bool:
+        """Whether the name starts as one of its own does, or one of the two gives the other's initials."""
+        first, initials = key_of(bare(name)).partition("-")[0], initials_of(name)
+        for own in (self.name, *self.aliases):
+            own_first = key_of(bare(own)).partition("-")[0]
+            if first[:5] == own_first[:5] or own_first in initials or first in initials_of(own):
+                return True
+        return False
 
     def typed(self, type: str) -> "Entry":
         return replace(self, id=f"{type}:{self.id.partition(':')[2]}", type=type, kind=type)

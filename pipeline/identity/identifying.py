@@ -6,13 +6,13 @@ from pipeline.analysis import FoundEntity
 from pipeline.identity.aliases import Alias
 from pipeline.identity.candidates import place_name
 from pipeline.identity.context import Context, leading_countries
-from pipeline.identity.entries import Entry, Identity, code_key, root_key
+from pipeline.identity.entries import Identity, code_key, root_key
 from pipeline.identity.knowledge import Knowledge
 from pipeline.identity.linker import Shortlist, link
 from pipeline.identity.names import Name, choose_description, choose_name, described, texts_of, unlinked
 from pipeline.identity.places import pin
 from pipeline.identity.short_forms import Named, ShortForms
-from pipeline.identity.spelling import abbreviates, bare, key_of
+from pipeline.identity.spelling import bare, key_of
 from pipeline.identity.splitting import famous_relative, other_place, split
 from schemas.article import Article
 from schemas.ranked import Entity, Mention
@@ -161,10 +161,13 @@ class Identifier:
         by_ticker = [entry for entry, _ in self._knowledge.find(root_key(ticker))]
         for entry in (*by_name, *by_ticker):
             is_listed_so = root_key(ticker) in map(root_key, entry.tickers)
-            if is_listed_so and (entry in by_name or _resembles(named.name.text, entry)):
+            if is_listed_so and (entry in by_name or entry.resembles(named.name.text)):
                 return Identity.of(entry)
         firm = link(shortlist, named.entity.mentions, self.context)
         is_firm = firm and firm.kind in ("company", "brand", "exchange", "outlet", "team", "organization")
+        # Reuters' codes are not always the exchange's: its NOVOb.CO is NOVO-B.CO.
+        if firm and is_firm and firm.tickers and "." in named.ticker:
+            return Identity.of(firm)
         identity = Identity.of(firm) if firm and is_firm else unlinked(named.name.text, "organization")
         return identity and identity._replace(ticker=ticker)
 
@@ -184,11 +187,3 @@ class Identifier:
             if given and identity.ticker and not given.ticker
             else given
         )
-
-
-def _resembles(name: str, entry: Entry) -> bool:
-    key = key_of(name)
-    return any(
-        other.partition("-")[0] == key.partition("-")[0] or abbreviates(key, other) or abbreviates(other, key)
-        for other in map(key_of, (entry.name, *entry.aliases))
-    )

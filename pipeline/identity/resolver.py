@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from pipeline.identity.aliases import Alias, Aliases
+from pipeline.identity.builtin import built_in
 from pipeline.identity.candidates import find_matches
 from pipeline.identity.entries import Entry, Identity, code_key, name_key, owner_key, root_key
 from pipeline.identity.knowledge import Knowledge, default_knowledge
@@ -82,7 +83,11 @@ def _resolve_name(text: str, type: str | None, knowledge: Knowledge) -> Resoluti
     plain = _distinct(
         found.id for each in ([type] if type else ENTITY_TYPES) if (found := unlinked(name, each))
     )
-    unknown = Resolution(name, _distinct((*plain, text)), name_key=key_of(without_title(name)))
+    unknown = Resolution(
+        name,
+        _distinct((*plain, text, *_by_other_given_names(name, type))),
+        name_key=key_of(without_title(name)),
+    )
     if not best:
         is_code = re.fullmatch(_SYMBOL, text) and type in (None, "organization")
         return replace(unknown, links={"ticker": code_key(text)[1:]}) if is_code else unknown
@@ -98,6 +103,13 @@ def _resolve_name(text: str, type: str | None, knowledge: Knowledge) -> Resoluti
         id for id in doubtful if how != "code" and entry.kind != "country" and not knowledge.entry(id)
     ]
     return replace(known, ids=_distinct((*known.ids, *unclaimed))) if known.ids else known
+
+
+def _by_other_given_names(name: str, type: str | None) -> list[str]:
+    """Results keep an unknown Mike Okafor apart from Michael Okafor, but whoever follows one wants both."""
+    given, _, surname = name_key(name, "person").partition("-")
+    others = built_in().other_forms(given) if surname and type in (None, "person") else []
+    return [f"person:{other}-{surname}" for other in others]
 
 
 def _meanings(text: str, type: str | None, knowledge: Knowledge) -> Iterator[tuple[float, Entry, str]]:

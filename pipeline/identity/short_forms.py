@@ -72,6 +72,8 @@ class ShortForms:
             return spelled
         if (person := self._people.get(name.key)) and self._is_surname(short, person):
             return person
+        if short.entity.type == "organization" and not name.shortlist.candidates and "-" not in name.key:
+            return self._by_first_word.get(name.key)
         return None if short.entity.type in SURE_TYPES else self._surely_typed.get(name.key)
 
     def _spelled_out(self, short: Named) -> Named | None:
@@ -133,6 +135,18 @@ class ShortForms:
             for mention in named.entity.mentions
             if mention.kind == "name"
         }
+
+    @cached_property
+    def _by_first_word(self) -> dict[str, Named | None]:
+        """The organizations with longer names: "Pennywort" is Pennywort Foods, if no other starts so."""
+        found: dict[str, Named | None] = {}
+        for named in self._named:
+            word, _, rest = named.name.key.partition("-")
+            if rest and named.entity.type == "organization":
+                first = found.setdefault(word, named)
+                if first and first.name.key != named.name.key:
+                    found[word] = None
+        return found
 
     @cached_property
     def _surely_typed(self) -> dict[str, Named | None]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 from pipeline.identity.builtin import built_in
-from pipeline.identity.entries import UNTYPED, Entry, root_key, without_description
+from pipeline.identity.entries import UNTYPED, Entry, code_key, root_key, without_description
 from pipeline.identity.spelling import key_of
 
 # Each of these names one entity.
@@ -38,7 +38,9 @@ def join(family: Iterable[Entry]) -> Iterator[Entry]:
 
 
 def _share_a_link(one: Entry, other: Entry) -> bool:
-    return any(kind in one.links and one.links[kind] == other.links.get(kind) for kind in SURE_LINKS)
+    """Lists often give a firm the ISIN of another with the same ticker, so then the names must fit."""
+    shared = [kind for kind in SURE_LINKS if kind in one.links and one.links[kind] == other.links.get(kind)]
+    return bool(shared) and (shared != ["isin"] or one.resembles(other.name) or other.resembles(one.name))
 
 
 def _differ(one: Entry, other: Entry, kinds: Iterable[str]) -> bool:
@@ -48,7 +50,9 @@ def _differ(one: Entry, other: Entry, kinds: Iterable[str]) -> bool:
 
 
 def _share_a_ticker(one: Entry, other: Entry) -> bool:
-    return not set(map(root_key, one.tickers)).isdisjoint(map(root_key, other.tickers))
+    """On another exchange the same letters may be another firm's, but hardly one of the same country."""
+    key = code_key if _differ(one, other, ["country"]) else root_key
+    return not set(map(key, one.tickers)).isdisjoint(map(key, other.tickers)) and one.resembles(other.name)
 
 
 def _are_alike(one: Entry, other: Entry) -> bool:
@@ -61,7 +65,8 @@ def built_in_twin(entry: Entry) -> Entry | None:
     """The entity of the built-in knowledge that an imported one is."""
     for kind in SURE_LINKS:
         twin = _by_link().get((kind, entry.links.get(kind, "")))
-        if twin and (twin.type == entry.type or entry.kind == UNTYPED or kind == "wikipedia"):
+        is_of_type = twin and (twin.type == entry.type or entry.kind == UNTYPED or kind == "wikipedia")
+        if twin and is_of_type and _share_a_link(entry, twin):
             return twin
     key = entry.id.partition(":")[2]
     keys = dict.fromkeys((key, key_of(entry.name), family_of(entry)))
@@ -72,11 +77,11 @@ def built_in_twin(entry: Entry) -> Entry | None:
         if match.entry.type == entry.type or entry.kind == UNTYPED
     ]
     for _, (twin, _) in named:
-        if _share_a_ticker(twin, entry) or _share_a_link(twin, entry):
+        if _share_a_ticker(twin, entry) or _share_a_link(entry, twin):
             return twin
     for ticker in entry.tickers:
         for twin, _ in built_in().find(root_key(ticker)):
-            if key_of(twin.name).partition("-")[0] == key.partition("-")[0]:
+            if _share_a_ticker(twin, entry):
                 return twin
     alike = [
         twin

@@ -55,7 +55,7 @@ _FORMS = {
 _NOTHING = frozenset({"", "-", "n/a", "#n/a", "nan", "none", "null"})
 # What exchanges and the SEC add to a firm's name.
 _SECURITY = re.compile(
-    r"(?: ?[/\\][A-Za-z]{2,3}[/\\]?|,? (?:-|(?:Class|Series|Cl) [A-Z]\b"
+    r"(?: \(The\)| ?[/\\][A-Za-z]{2,3}[/\\]?|,? (?:-|(?:Class|Series|Cl) [A-Z]\b"
     r"|(?:Common|Ordinary|Registered|Preferred) S"
     r"|(?:American |Global )?Deposit[ao]ry |(?:Sponsored )?ADR\b).*)+$"
 )

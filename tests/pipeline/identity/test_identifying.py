@@ -46,7 +46,7 @@ def test_each_spelling_alone_gives_the_one_id(expected, articles):
     [
         "[Jordan|P] visited [Jordan|L]",
         "[WHO|O] and [The Who|O]",
-        "[Sumi UK|O] and [Sumi|O]",
+        "[Sumi UK|O], [Sumi Foods|O] and [Sumi|O]",
         "[Ada Okafor Jr.|P] and [Ada Okafor|P]",
         "[Stephen King|P], [King Stephen|P] and [Stephen|X]",
         "[Niger|L], [Nigerian|L], [Guinea|L] and [Guinea-Bissau|L]",
@@ -73,6 +73,7 @@ def test_different_entities_keep_different_ids(marked):
             "Green Valleys Dairy Council",
         ),
         ("The [Eastern Cricket Board|O] (ECB) met. The [ECB|O] voted.", "Eastern Cricket Board"),
+        ("[Pennywort Foods|O] shut. [Pennywort|O] was sorry.", "Pennywort Foods"),
         ("[Sumi|O] rose, and [SUMI|X] fell.", "Sumi"),
         ("The [Bank of Kenya Workers|O] met. The [BKW|O] voted.", "Bank of Kenya Workers"),
     ],

@@ -37,6 +37,7 @@ def test_an_unknown_name_stands_for_any_entity_that_is_called_so():
     meant = resolve("Dr Okafor")
     assert (meant.is_known, meant.name_key) == (False, "okafor")
     assert "person:okafor" in meant.ids
+    assert "person:michael-okafor" in resolve("Mike Okafor").ids
     listed = resolve("Sumi Mills (SUMM)")
     assert (listed.name, listed.links) == ("Sumi Mills", {"ticker": "SUMM"})
     assert "organization:sumi-mills" in listed.ids

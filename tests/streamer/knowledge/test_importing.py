@@ -62,7 +62,9 @@ def test_an_imported_firm_is_linked_by_any_of_its_names_and_found_by_its_codes(a
 def test_imported_namesakes_get_ids_of_their_own_and_the_article_chooses(add):
     knowledge = add(WIKIDATA)
     assert ids("[Ada Okafor|P] spoke in Lagos, Nigeria.", knowledge=knowledge) == ["person:ada-okafor"]
-    assert ids("[Ada Okafor|P] won in Toronto for Canada.", knowledge=knowledge) == ["person:ada-okafor-q99999904"]
+    assert ids("[Ada Okafor|P] won in Toronto for Canada.", knowledge=knowledge) == [
+        "person:ada-okafor-q99999904"
+    ]
 
 
 SEC_ROWS = [
@@ -91,13 +93,18 @@ def test_the_secs_file_adds_firms_and_gives_known_ones_their_cik(add, content):
 
 def test_tables_add_up_and_one_replaces_its_earlier_self(add):
     first = add(WIKIDATA).version
-    joined = add("name,isin,cik\nSumi Holding,FR0000000901,55\nVarga Steel,,56\n", "codes.csv")
+    joined = add("name,isin,cik\nSumico Holding,FR0000000901,55\nVarga Steel,,56\n", "codes.csv")
     assert resolve("Sumico", None, joined).links["cik"] == "0000000055"
     replaced = add("name,cik\nTamarind Rift,57\n", "codes.csv")
     assert [
         resolve(name, None, replaced).is_known for name in ("Varga Steel", "Tamarind Rift", "Sumico")
     ] == [False, True, True]
     assert add(WIKIDATA, afresh=True).version == first != replaced.version
+
+
+def test_firms_that_only_share_a_tickers_letters_or_a_mistaken_isin_stay_apart(add):
+    add("name,ticker,country,isin\nSumi,SUM,US,US0000000901\nSumi,SUM.BK,TH,\nUrsa,SUM.L,GB,US0000000901\n")
+    assert add.report.entities == 3
 
 
 def test_a_row_with_no_type_takes_the_models(add):
