@@ -70,6 +70,20 @@ groups:
         annotations:
           summary: "Alerts that their destination has not taken: {{ $value }}."
 
+      - alert: NewsrankAliasesBroken
+        expr: max(newsrank_aliases_broken) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: An edit of the alias file can't be read, so the aliases from before it are in force.
+
+      - alert: NewsrankKnowledgeDiffers
+        expr: sum(rate(newsrank_other_knowledge_total[5m])) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Workers differ in their release, alias file or imports, so an entity may get two ids.
+
       - alert: NewsrankWatchlistBroken
         expr: max(newsrank_watchlist_broken) > 0
         for: 5m

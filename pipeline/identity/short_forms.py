@@ -99,7 +99,7 @@ class ShortForms:
 
     def _defined(self, short: Named) -> Named | None:
         """From "Green Valleys Dairy Council (GVDC)", even if the model saw no mention in the bracket."""
-        ends = []
+        ends: list[tuple[str, int]] = []
         for mention in short.entity.mentions[:3]:
             if (text := self._context.field(mention)).endswith(_OPENINGS, 0, mention.start):
                 lengths = (len(each) for each in _OPENINGS if text.endswith(each, 0, mention.start))

@@ -141,3 +141,24 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning}
             exp_annotations: {summary: "Alerts that their destination has not taken: 2."}
+
+  - name: a wrong edit of the alias file, and workers whose knowledge differs for longer than an edit takes
+    interval: 1m
+    input_series:
+      - {series: newsrank_aliases_broken, values: 0 1 1 0 0 1+0x10}
+      - {series: newsrank_other_knowledge_total, values: 0 5+0x10 6+1x30}
+    alert_rule_test:
+      - {eval_time: 6m, alertname: NewsrankAliasesBroken}
+      - eval_time: 11m
+        alertname: NewsrankAliasesBroken
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: An edit of the alias file can't be read, so the aliases from before it are in force.
+      - {eval_time: 17m, alertname: NewsrankKnowledgeDiffers}
+      - eval_time: 30m
+        alertname: NewsrankKnowledgeDiffers
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: Workers differ in their release, alias file or imports, so an entity may get two ids.
