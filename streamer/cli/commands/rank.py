@@ -14,7 +14,6 @@ def rank(names: options.Inputs, settings: Settings, format: options.Format = Non
     """Rank each article's entities and print them."""
     from streamer.cli.output import print_json_bytes, wants_table, warn
     from streamer.cli.progress import progress
-    from streamer.cli.ranked_table import print_ranked
     from streamer.ranking.calls import Failure
     from streamer.ranking.step import RankStep
     from streamer.settings.ranking import RankingSettings
@@ -45,6 +44,8 @@ def rank(names: options.Inputs, settings: Settings, format: options.Format = Non
                     warn(f"{record.origin}: {outcome.reason}")
                     failed += 1
                 elif as_table:
+                    from streamer.cli.ranked_table import print_ranked
+
                     print_ranked(outcome.article())
                 else:
                     print_json_bytes(outcome.json or b"")
