@@ -13,6 +13,7 @@ from typing import Any, Protocol
 
 from schemas.rejection import Rejection
 from streamer.kafka.faust_fixes.membership import CLIENT_ERRORS, Membership
+from streamer.kafka.intake import Intake
 from streamer.kafka.messages import Incoming, rejection_message
 from streamer.kafka.offsets import Batch
 from streamer.kafka.topics import Outgoing, Topics
@@ -26,8 +27,6 @@ from streamer.stores.patience import patiently
 
 log = logging.getLogger(__name__)
 
-# As many messages as this many full batches hold: enough that no model runs dry during a delivery.
-_BATCHES_IN_HAND = 3
 _LAG_INTERVAL = 1.0
 _LAG_TIMEOUT = 5.0
 
@@ -59,6 +58,7 @@ class Job(Protocol):
     name: str
     topic: str
     batch_size: int
+    most_begun: int  # How many batches it works on at once.
     exclusive: bool  # Whether one member of the group takes the whole topic.
     health: StepHealth
 
@@ -83,9 +83,9 @@ class Agent:
         self._job, self._topics, self._on_failure = job, topics, on_failure
         self._patience = service.shutdown_timeout
         self._thread = ThreadPoolExecutor(1, thread_name_prefix=job.name)
-        self._n_in_hand, self._room_made = 0, asyncio.Event()
+        self._intake = Intake(batch_size=job.batch_size, most_begun=job.most_begun)
         self._finished: deque[tuple[Batch, Outputs]] = deque()
-        self._beginning, self._working = asyncio.Lock(), asyncio.Lock()
+        self._working = asyncio.Lock()
         self._tasks: set[asyncio.Task[None]] = set()
         self._delivery: asyncio.Task[None] | None = None
         self._ending_generation: int | None = None
@@ -106,6 +106,7 @@ class Agent:
 
     def start(self) -> None:
         self._spawn(self._run())
+        self._spawn(self._begin_batches())
 
     async def stop(self) -> None:
         self._stopping = True
@@ -121,19 +122,18 @@ class Agent:
 
     async def _consume(self, batches: AsyncIterator[Batch]) -> None:
         async for batch in batches:
-            await self._begin(batch)
+            await self._intake.put(batch)
             if self._stopping:
                 await asyncio.Future()  # Reading on would only fill the memory.
 
-    async def _begin(self, batch: Batch) -> None:
-        async with self._beginning:
-            while self._n_in_hand >= _BATCHES_IN_HAND * self._job.batch_size:
-                self._room_made.clear()
-                await self._room_made.wait()
+    async def _begin_batches(self) -> None:
+        while True:
+            batch = await self._intake.take()
             if self._may_begin(batch):
-                self._n_in_hand += len(batch.messages)
-                work = await asyncio.to_thread(self._job.begin, batch.messages)
-                self._spawn(self._handle(batch, work))
+                self._spawn(self._handle(batch, await asyncio.to_thread(self._job.begin, batch.messages)))
+            else:
+                self._intake.finished()
+                self._intake.release(len(batch.messages))
 
     async def _handle(self, batch: Batch, work: Work) -> None:
         async with self._working:  # Gives turns in the order of asking.
@@ -143,11 +143,8 @@ class Agent:
                     self._delivery = self._spawn(self._deliver_finished())
             else:
                 work.abandon()
-                self._let_go(batch.messages)
-
-    def _let_go(self, messages: Sequence[Incoming]) -> None:
-        self._n_in_hand -= len(messages)
-        self._room_made.set()
+                self._intake.release(len(batch.messages))
+            self._intake.finished()
 
     async def _finish(self, batch: Batch, work: Work) -> Outputs | None:
         """`None` gives the batch up. It stays uncommitted, for whoever gets its partitions."""
@@ -172,7 +169,7 @@ class Agent:
                 read += batch.messages
                 outputs.append(more)
             await self._deliver(generation, read, outputs)
-            self._let_go(read)
+            self._intake.release(len(read))
 
     async def _deliver(self, generation: int, read: Sequence[Incoming], outputs: Sequence[Outputs]) -> None:
         messages = [message for each in outputs for message in each.to_send(self._topics)]
@@ -222,7 +219,7 @@ class Agent:
                 log.info("The %s agent %s.", name, f"holds {held} partition(s)" if held else "stands by")
                 self._job.health.resume()
                 if held:
-                    self._spawn(self._begin(Batch(generation, [])))
+                    self._spawn(self._intake.put(Batch(generation, [])))
             await asyncio.sleep(_LAG_INTERVAL if group.has_joined else 0.1)
 
     async def _watch_lag(self) -> None:

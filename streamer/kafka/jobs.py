@@ -28,6 +28,7 @@ class RankJob:
 
     name = "rank"
     exclusive = False
+    most_begun = 1000  # The pool forms its own batches, so small ones cost little here.
 
     def __init__(
         self,
@@ -73,6 +74,7 @@ class IndexJob:
 
     name = "index"
     exclusive = True
+    most_begun = 2
 
     def __init__(
         self,
