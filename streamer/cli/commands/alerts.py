@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import datetime
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -32,7 +33,9 @@ def alerts(
     entity: Annotated[
         str | None, typer.Option(metavar="ID", help="Only for the entity with this id.")
     ] = None,
-    watchlist: Annotated[str | None, typer.Option(metavar="NAME", help="Only of this list.")] = None,
+    watchlist: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only of this list, or of this file's.")
+    ] = None,
     since: store_options.Since = None,
     until: store_options.Until = None,
     raised_since: RaisedSince = None,
@@ -48,6 +51,7 @@ def alerts(
     """List the watchlists' alerts, the last raised first."""
     from schemas.alert import UNDELIVERED
     from streamer.cli.output import note
+    from streamer.indexing.watchlists.editing import get_watchlist
     from streamer.stores.alerts import AlertFilter
     from streamer.stores.figures import Period
     from streamer.wiring.store import open_store
@@ -56,7 +60,7 @@ def alerts(
     wanted = AlertFilter(
         published=Period(since, until),
         raised=Period(raised_since),
-        watchlists=[watchlist] if watchlist else None,
+        watchlists=[watchlist, Path(watchlist).stem] if watchlist else None,
         deliveries=UNDELIVERED if undelivered or send_again else None,
     )
     with open_store(settings) as store:
@@ -68,6 +72,9 @@ def alerts(
             )
             return
         found = store.alerts.find(wanted, limit=limit)
+        if watchlist and not found:
+            # Refuses a list that isn't there, and names those that are.
+            get_watchlist(store, Path(watchlist).stem if Path(watchlist).is_file() else watchlist)
     if not found:
         hint = "" if undelivered else " `run` and `worker` raise them for the names in a --watchlist."
         note(f"No alerts were found.{hint}")

@@ -18,10 +18,9 @@ _ARTICLES_AT_ONCE = 200
 
 def record_past_matches(store: Store, watchlist: Watchlist, knowledge: Knowledge | None) -> list[Alert]:
     """Stores and gives those that aren't there yet. They are listed, and never sent."""
-    if not watchlist.rows:
+    if not (ids := _candidates(store, watchlist, knowledge) if watchlist.rows else []):
         return []
-    store.refresh()
-    matcher, ids = Matcher(watchlist, knowledge), _candidates(store, watchlist, knowledge)
+    matcher = Matcher(watchlist, knowledge)
     found = []
     for start in range(0, len(ids), _ARTICLES_AT_ONCE):
         articles = store.get(ids[start : start + _ARTICLES_AT_ONCE]).values()
@@ -38,6 +37,7 @@ def record_past_matches(store: Store, watchlist: Watchlist, knowledge: Knowledge
 
 
 def _candidates(store: Store, watchlist: Watchlist, knowledge: Knowledge | None) -> list[str]:
+    store.refresh()
     if not store.count():
         return []
     if len(watchlist.rows) > _MOST_ROWS_SEARCHED:

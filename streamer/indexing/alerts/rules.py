@@ -62,6 +62,12 @@ class History:
             sentence=sentence,
             **_describe(article, match.entity),
         )
+        if article.new_fact and reason == "development":
+            # The entity's tone, and the events that were told before, are those of the old text.
+            told = {event for each in of_story for event in each.events}
+            alert = alert.model_copy(
+                update={"tone": None, "events": [e for e in alert.events if e not in told]}
+            )
         return next(iter(self._add([alert])), None)
 
     def corrections(self, article: StoredArticle) -> Iterator[tuple[Alert, Alert]]:

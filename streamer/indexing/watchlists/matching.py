@@ -9,6 +9,7 @@ from pipeline.identity.knowledge import Knowledge
 from pipeline.identity.resolver import Resolution, resolve
 from pipeline.identity.spelling import bare, is_abbreviation, key_of
 from schemas.ranked import Entity, RankedArticle, tone_label
+from schemas.stored import StoredArticle
 from streamer.indexing.stories.vocabulary import rarity
 from streamer.indexing.watchlists.own_news import may_have_own_news, own_news
 from streamer.stores.watchlists import Watched, Watchlist
@@ -80,8 +81,8 @@ def resolve_row(row: Watched, knowledge: Knowledge | None = None) -> Resolution:
 
 
 def _is_met(row: Watched, entity: Entity, article: RankedArticle) -> bool:
-    # Where the model gives no tone, it gives no events either, and a narrowed row would never alert.
-    if entity.tone is not None:
+    # In doubt, it alerts: some models give no tone or events, and an update's are those of its old text.
+    if entity.tone is not None and not (isinstance(article, StoredArticle) and article.new_fact):
         if row.tones and tone_label(entity.tone) not in row.tones:
             return False
         if row.events and set(row.events).isdisjoint(entity.events):

@@ -67,13 +67,21 @@ def _refuse_several_cells(row: Row) -> None:
         raise row.error(f"{name!r} has several cells, so the file needs a header: name,type,least_salience")
     if all(map(_is_suffix, others)):
         return
-    # As in "Paris, Texas".
-    whole = resolve(name)
-    if whole.is_known and len(others) == 1 and whole.ids != resolve(first).ids:
+    if len(others) == 1 and _is_known_as_one(name, first, others[0]):
         return
     raise row.error(
         f"{name[:80]!r} seems to be several names or cells. Give each name a line of its own, or the file "
         'a header with the column `name`. If it is one name, put it in "quotes"'
+    )
+
+
+def _is_known_as_one(name: str, first: str, second: str) -> bool:
+    """Of a place, the resolver drops whatever follows a comma, so that alone shows nothing."""
+    whole = resolve(name)
+    return whole.is_known and (
+        whole.ids != resolve(first).ids
+        or second.endswith(" of")
+        or not set(whole.ids).isdisjoint(resolve(second).ids)
     )
 
 

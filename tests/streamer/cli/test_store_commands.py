@@ -65,3 +65,18 @@ def test_a_folder_with_no_results_is_not_created(tmp_path):
         CliRunner().invoke(app, ["search", "acme", "--data", str(tmp_path / "typo")], catch_exceptions=False)
 
     assert not (tmp_path / "typo").exists()
+
+
+def test_a_list_is_edited_in_the_store_and_has_alerts_of_its_own(newsrank):
+    added = newsrank("watchlist add people person:ada-okafor Tarn --least-salience 0.2")
+    assert "Past matches: 1" in added.stderr
+    assert newsrank("watchlist remove people tarn").exit_code == 0
+
+    assert column(newsrank("watchlist show"), "name") == ["person:ada-okafor", "Acme"]
+    assert column(newsrank("alerts --watchlist people"), "delivery") == ["past"]
+    assert column(newsrank("alerts --watchlist watch.txt --raised-since 1h"), "article_id") == [
+        "hire",
+        "fine",
+    ]
+    assert column(newsrank("alerts --undelivered"), "id") == []
+    assert "The store has: people, watch" in str(newsrank("alerts --watchlist peeple").exception)

@@ -242,3 +242,43 @@ def test_an_upgrade_raises_no_alert_again_and_sends_those_that_waited(old_folder
             assert indexer.finish_posting()
 
         assert (store.alerts.count(AlertFilter()), len(posted)) == (count, 1)
+
+
+def test_an_update_s_fact_does_not_take_the_tone_of_its_old_text(sqlite_store, start_indexer, tmp_path):
+    def cheerful(article):
+        entities = [article.entities[0].model_copy(update={"tone": 0.9, "events": ["earnings"]})]
+        return article.model_copy(update={"entities": entities})
+
+    (tmp_path / "all.txt").write_text("Acme")
+    (tmp_path / "risks.csv").write_text("name,tone\nAcme,bad")
+    index = start_indexer(sqlite_store, watchlist=[tmp_path / "all.txt", tmp_path / "risks.csv"])
+    update = acme("update", f"{REPORT} {FACT}", title="UPDATE 1-Acme recalls kettles")
+
+    alerts = index(in_order([cheerful(acme("report", REPORT)), cheerful(update)])).alerts
+
+    assert [(alert.watchlist, alert.reason, alert.tone, alert.sentence) for alert in alerts] == [
+        ("all", "new_story", 0.9, SENTENCE),
+        ("all", "development", None, FACT),
+        ("risks", "development", None, FACT),
+    ]
+
+
+def test_an_alert_that_0_1_0_left_waiting_in_elasticsearch_is_sent_and_not_raised_again(
+    elasticsearch_store, search_server, prefix, start_indexer, watchlist
+):
+    store = elasticsearch_store
+    start_indexer(store)([version(RECALL)])
+    old = {
+        **RECALL.model_dump(include={"title", "url", "source"}),
+        **{"schema_version": 1, "id": "old", "watched": "Acme Inc.", "name": "Acme", "type": "organization"},
+        **{"entity_id": "organization:acme-inc", "salience": 0.9, "sentence": SENTENCE, "revision": 1},
+        **{"article_id": "recall", "story": store.get(["recall"])["recall"].story, "unsent": True},
+        **dict.fromkeys(("time", "raised"), NOON.isoformat()),
+    }
+    search_server.request("PUT", f"/{prefix}-alerts/_doc/old?version=1&version_type=external_gte", old)
+
+    with scripted_server(lambda _: (200, {}, b"")) as url:
+        assert start_indexer(store, watchlist=watchlist, webhook=url)([version(COPY, 2)]).alerts == []
+        wait_until(lambda: store.alerts.get(["old"])["old"].delivery == "sent", "the old alert to be sent")
+
+    assert store.alerts.count(AlertFilter()) == 1

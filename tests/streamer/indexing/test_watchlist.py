@@ -90,6 +90,7 @@ def test_a_list_holds_ten_thousand_names(read):
         ("Acme,organization\nAda,person", "list.csv:1: .* needs a header"),
         ("Acme\nTarn Dairy, Harlow Cement", "list.csv:2: 'Tarn Dairy, Harlow Cement' seems to be several"),
         ("name\nPortugal, Spain", "list.csv:2: .* several"),
+        ("London, Paris", "several"),
         ("Acme, Inc., Tarn", "several"),
         ("Code;Who\nTRN;Tarn Dairy", "list.csv:1: 'Code;Who' .* header"),
         ("name,tone\nAcme,grim", "list.csv:2: tone can't be 'grim'; use any of bad, neutral, good"),
@@ -106,6 +107,7 @@ def test_a_fault_is_named_with_its_line(read, content, cause):
 @pytest.mark.parametrize(
     ("content", "rows"),
     [
+        ("Washington, D.C.\nKorea, Republic of", [("Washington, D.C.", None), ("Korea, Republic of", None)]),
         ("Symbol,Security\nTRN,Tarn Dairy\nHRC,", [("Tarn Dairy", "TRN"), ("HRC", None)]),
         (
             "Acme, Inc.\nIvo Brandt, Jr.\nTarn,",
