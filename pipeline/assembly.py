@@ -96,11 +96,13 @@ def _merge(
 ) -> Entity:
     """The most salient member comes first."""
     first, rank = found[members[0]], ranks[members[0]]
-    main, tone, events, mentions = first.main, first.tone, list(first.events), first.mentions
-    for other in map(found.__getitem__, members[1:]) if len(members) > 1 else ():
-        main, tone = main or other.main, other.tone if tone is None else tone
-        events += [event for event in other.events if event not in events]
-        mentions = mentions + other.mentions
+    main, tone, events, mentions = first.main, first.tone, first.events, first.mentions
+    if len(members) > 1:
+        parts = [found[index] for index in members]
+        main = any(part.main for part in parts)
+        tone = next((part.tone for part in parts if part.tone is not None), None)
+        events = list(dict.fromkeys(event for part in parts for event in part.events))
+        mentions = sorted([mention for part in parts for mention in part.mentions], key=_position)
     parent = first.parent
     while parent is not None and ranks.get(parent, rank) >= rank:
         parent = found[parent].parent
@@ -113,9 +115,9 @@ def _merge(
         main=main,
         parent=None if parent is None else ranks[parent],
         tone=None if tone is None else round(tone, _DECIMALS),
-        events=events,
+        events=list(events),
         links=identity.links,
-        mentions=sorted(mentions, key=_position) if len(members) > 1 else mentions,
+        mentions=mentions,
     )
 
 

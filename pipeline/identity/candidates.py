@@ -51,7 +51,9 @@ class Candidate(NamedTuple):
 
 
 def find_candidates(find: Find, name: str, type: str) -> list[Candidate]:
-    """`type` is the model's guess."""
+    """`type` is the model's guess. A model with types of its own, such as `Method`, is of another field."""
+    if type not in ENTITY_TYPES:
+        return []
     if type != "organization" and is_plainly_an_organization(name):
         type = "organization"
     found = [

@@ -1,7 +1,7 @@
 """Finds the name that an article gives in full for an abbreviation, a surname or a ticker."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -87,14 +87,7 @@ class ShortForms:
         # Two letters, or letters that everybody knows, fit some other name too easily.
         if len(name.key) < 3 or name.shortlist.has_household_name:
             return None
-        spelled = {
-            other.name.key: other
-            for other in self._named
-            if other.name.key[:1] == name.key[0]
-            and other.entity.type != "person"
-            and name.key in initials_of(other.name.text)
-        }
-        long = next(iter(spelled.values())) if len(spelled) == 1 else None
+        long = self._by_initials.get(name.key)
         return long if long and (not known or long.entity.type == "organization") else None
 
     def _defined(self, short: Named) -> Named | None:
@@ -123,6 +116,8 @@ class ShortForms:
             is_politician = any(each.entry.kind == "politician" for each in person.name.shortlist.candidates)
             if type == "organization" and short.name.key != person.name.parts[0] and not is_politician:
                 return False
+        if not self._read(without_title(short.name.text), "person").shortlist.has_household_name:
+            return True
         mentions = [mention for mention in short.entity.mentions if mention.kind == "name"]
         full = [m for m in person.entity.mentions if m.kind == "name" and " " in without_title(m.text)]
         return not of_someone_famous(mentions, full, person.name, self._context, self._read)
@@ -137,27 +132,30 @@ class ShortForms:
         }
 
     @cached_property
+    def _by_initials(self) -> dict[str, Named | None]:
+        long = (each for each in self._named if "-" in each.name.key and each.entity.type != "person")
+        return _unambiguous((initials, each) for each in long for initials in initials_of(each.name.text))
+
+    @cached_property
     def _by_first_word(self) -> dict[str, Named | None]:
         """The organizations with longer names: "Pennywort" is Pennywort Foods, if no other starts so."""
-        found: dict[str, Named | None] = {}
-        for named in self._named:
-            word, _, rest = named.name.key.partition("-")
-            if rest and named.entity.type == "organization":
-                first = found.setdefault(word, named)
-                if first and first.name.key != named.name.key:
-                    found[word] = None
-        return found
+        long = (each for each in self._named if "-" in each.name.key and each.entity.type == "organization")
+        return _unambiguous((each.name.key.partition("-")[0], each) for each in long)
 
     @cached_property
     def _surely_typed(self) -> dict[str, Named | None]:
         """A model that gives one name a sure type and a vaguer one is likelier right about the first."""
-        found: dict[str, Named | None] = {}
-        for named in self._named:
-            if named.entity.type in SURE_TYPES:
-                first = found.setdefault(named.name.key, named)
-                if first and first.entity.type != named.entity.type:
-                    found[named.name.key] = None
-        return found
+        return _unambiguous((each.name.key, each) for each in self._named if each.entity.type in SURE_TYPES)
+
+
+def _unambiguous(pairs: Iterable[tuple[str, Named]]) -> dict[str, Named | None]:
+    """`None` for a key that two different names or types share."""
+    found: dict[str, Named | None] = {}
+    for key, named in pairs:
+        first = found.setdefault(key, named)
+        if first and (first.name.key != named.name.key or first.entity.type != named.entity.type):
+            found[key] = None
+    return found
 
 
 def _are_one(one: Name, other: Name) -> bool:

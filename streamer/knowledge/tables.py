@@ -60,6 +60,7 @@ _SECURITY = re.compile(
     r"|(?:American |Global )?Deposit[ao]ry |(?:Sponsored )?ADR\b).*)+$"
 )
 _QUALIFIER = re.compile(r" \([^()]*\)$")
+_CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f\ud800-\udfff]")
 _BETWEEN = re.compile("[|;]")
 
 
@@ -121,7 +122,8 @@ def _cells(record: Mapping[str, object]) -> dict[str, str]:
     cells = dict.fromkeys(COLUMNS, "")
     for column, name in _columns_of(tuple(record)):
         value = record[name]
-        text = "|".join(map(str, value)) if isinstance(value, list) else str(value).strip()
+        text = "|".join(map(str, value)) if isinstance(value, list) else str(value)
+        text = _CONTROL.sub(" ", text).strip()
         if not cells[column] and text.lower() not in _NOTHING:
             cells[column] = text
     return cells
@@ -227,6 +229,6 @@ def _fame(row: Row) -> float:
     """By how many of Wikipedia's languages have a page on it."""
     if not (spelled := row.cells["sitelinks"]):
         return _USUAL_FAME
-    if not (count := re.fullmatch(r"(\d{1,6})(?:[.,]0)?", spelled)):
+    if not re.fullmatch(r"\d{1,6}(?:[.,]\d+)?(?:[Ee]\+?0?\d)?", spelled):
         raise row.error(f"{spelled[:40]!r} is not a number of sitelinks")
-    return round(min(_MOST_FAME, 0.5 + 1.2 * math.log10(1 + int(count[1]))), 1)
+    return round(min(_MOST_FAME, 0.5 + 1.2 * math.log10(1 + float(spelled.replace(",", ".")))), 1)
