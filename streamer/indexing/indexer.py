@@ -93,7 +93,13 @@ class Indexer:
 
         # Made one by one, so that the store can start on the first.
         to_write, updates = tee(_updates(due, tracker, held, before))
-        refused = self._store.write(to_write)
+        try:
+            refused = self._store.write(to_write)
+        except Exception:
+            # The batch may come again in parts, and a full window takes minutes to load anew.
+            for article_id in latest.keys() - held.keys():
+                tracker.forget(article_id)
+            raise
         refused_ids = {refusal.id for refusal in refused}
         for article_id in refused_ids - held.keys():
             tracker.forget(article_id)

@@ -156,7 +156,6 @@ class IndexJob:
         except Exception as error:
             if not changes:
                 raise
-            self._indexer.forget()
             if len(changes) == 1:
                 self._indexer.index([])  # Raises if the fault isn't the article's.
                 log.exception("Indexing %s raised", changes[0].id)

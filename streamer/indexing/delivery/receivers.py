@@ -6,6 +6,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
+from urllib.parse import unquote
 
 import httpx
 
@@ -106,6 +107,9 @@ class AppriseService(Receiver):
             )
         self._apprise = Apprise(service, asset=asset)
         self._name = str(service.service_name)
+        # Any part of the address may be a token, even its host.
+        parts = {*re.findall(r"[^/:?&=@]{4,}", address)} - {address.partition(":")[0]}
+        self._secrets = sorted({*parts, *map(unquote, parts)}, key=len, reverse=True)
         self._is_mail = address.startswith("mailto")
         if self._is_mail:
             self.interval = _SECONDS_BETWEEN_MAILS
@@ -115,5 +119,11 @@ class AppriseService(Receiver):
 
     def send(self, alerts: Sequence[Alert]) -> None:
         title = subject(alerts) if self._is_mail else ""
-        if not self._apprise.notify(body(alerts), title=title, body_format="text"):
-            raise DeliveryError(f"{self._name} didn't take the message")
+        result = self._apprise.notify(body(alerts), title=title, body_format="text")
+        if not result:
+            cause = next(
+                (entry.message for entry in result.logs() if entry.level != "INFO"), "no reason given"
+            )
+            for secret in self._secrets:
+                cause = cause.replace(secret, "…")
+            raise DeliveryError(f"{self._name} didn't take the message ({cause.rstrip('.')})")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
+from itertools import compress
 
 import numpy as np
 
@@ -101,9 +102,9 @@ def read_sketches(saved: Sequence[tuple[str, bytes]]) -> np.ndarray:
     """From ids and stored bytes of either format, in their order."""
     sketches = np.zeros(len(saved), SKETCH)
     is_old = np.array([len(content) != SKETCH.itemsize for _, content in saved], bool)
-    sketches[~is_old] = np.frombuffer(b"".join(saved[n][1] for n in np.flatnonzero(~is_old)), SKETCH)
+    sketches[~is_old] = np.frombuffer(b"".join(content for _, content in compress(saved, ~is_old)), SKETCH)
     if is_old.any():
-        sketches[is_old] = _upgrade([saved[n] for n in np.flatnonzero(is_old)])
+        sketches[is_old] = _upgrade(list(compress(saved, is_old)))
     return sketches
 
 

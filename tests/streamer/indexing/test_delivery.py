@@ -86,6 +86,8 @@ def test_alerts_outlast_an_outage_and_go_out_after_a_restart_with_no_watchlist(
 
     assert not deliver(store, [RECALL, MERGER], watchlist=watchlist, webhook=f"{down}/hunter2")
     assert undelivered(store) == {"recall": "waiting", "merger": "waiting"}
+    deliver(store, [])
+    assert "no longer set: 2" in caplog.text
     assert deliver(store, [], webhook=f"{up}/hunter2")
 
     assert [body["alert"]["article_id"] for body in taken] == ["recall", "merger"]
@@ -179,6 +181,21 @@ def test_an_article_s_words_are_only_text_in_a_chat(sqlite_store, watchlist, rec
     assert harmless in taken[0]["text"]
     assert "[go](" not in taken[0]["text"]
     assert RECALL.text in taken[0]["text"]
+
+
+def test_a_chat_that_answers_400_to_everything_loses_no_alert_and_the_log_says_why(
+    sqlite_store, watchlist, receiver, caplog
+):
+    caplog.set_level(logging.DEBUG)
+    url, _ = receiver(lambda _: 400)
+
+    assert not deliver(
+        sqlite_store, [RECALL], watchlist=watchlist, webhook=url.replace("http", "mmost") + "/hunter2"
+    )
+
+    assert undelivered(sqlite_store) == {"recall": "waiting"}
+    assert "error=400" in caplog.text
+    assert "hunter2" not in caplog.text
 
 
 def test_teams_gets_a_card(sqlite_store, watchlist, tmp_path, monkeypatch):
