@@ -15,7 +15,8 @@ from schemas.errors import NewsrankError
 from streamer.indexing.delivery.wording import body, subject
 
 # They log each request's URL, which is its secret.
-logging.getLogger("httpx").setLevel(logging.WARNING)
+for _library in ("apprise", "httpx", "urllib3"):
+    logging.getLogger(_library).setLevel(logging.WARNING)
 logging.getLogger("apprise").propagate = False
 
 _CHAT_PREFIX = "chat+"
