@@ -100,7 +100,7 @@ class Topics:
             return
         change = ConfigResource("topic", self.ranked, {"delete.retention.ms": str(_TOMBSTONE_MS)})
         with explained(self._settings), KafkaAdminClient(**blocking_client_options(self._settings)) as admin:
-            answer = admin.alter_configs([change])["topic"][self.ranked]
+            answer = admin.alter_configs([change], raise_on_unknown=False)["topic"][self.ranked]
         if answer != "OK":
             log.warning(
                 "A slow indexer may miss deletions. Set the delete.retention.ms of %s to %d. Kafka said: %s",
