@@ -25,6 +25,7 @@ from streamer.settings.service import ServiceSettings
 from streamer.settings.sources import SourceSettings
 from streamer.settings.store import StoreSettings
 from streamer.stores.opening import open_elasticsearch
+from streamer.stores.patience import patiently
 from streamer.wiring.steps import open_index_step, open_rank_step
 
 log = logging.getLogger(__name__)
@@ -63,7 +64,8 @@ def _index_job(resources: ExitStack, settings: Settings, topics: Topics, health:
     store = resources.enter_context(open_elasticsearch(chosen))
     indexer = resources.enter_context(open_index_step(store, settings, health))
     store.prepare()
-    log.info("The knowledge is %s", store.knowledge().version)
+    # An index that another worker has only just created can't be searched yet.
+    log.info("The knowledge is %s", patiently(store.knowledge, seconds=chosen.elasticsearch_timeout).version)
     upkeep = Upkeep(kafka, topics, store, keep_days=chosen.keep_days)
     return IndexJob(indexer, topics, health, batch_size=kafka.index_batch_size, upkeep=upkeep)
 
