@@ -2,7 +2,7 @@
 
 python benchmarks/host_cost.py ARTICLES.jsonl.gz [--articles N] [--against COMMIT]
 
-It runs the batched path in single precision, and takes out the time inside operators, which a card would do.
+It runs the batched path on the CPU, and takes out the time inside operators, which a card would do.
 The working tree and the commit take turns, batch by batch, so that a busy moment costs both alike.
 """
 
@@ -21,7 +21,9 @@ from types import SimpleNamespace
 
 ROOT = Path(__file__).parents[1]
 BATCH = 32
-WARM_UP_BATCHES = 4
+WARM_UP_BATCHES = 8
+# Or handing large tensors back to the system would count as the host's work. A card's allocator keeps them.
+KEEP_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**32)}
 
 
 def measure_batches() -> None:
@@ -52,9 +54,19 @@ def measure_batches() -> None:
     clock = HostClock()
     ranker = Ranker(device="cpu", on_stage=clock.end)
     model = ranker.model
+    quick_encoder, encoder = model._encode, model.network.encoder
+    del encoder.layers[:]
+
+    def encode(words):
+        """The GPU encoder's work on the host. Its layers would be slow here, so int8 gives the states."""
+        encoder(words)
+        started = time.thread_time()
+        states = quick_encoder(words)
+        clock.mark += time.thread_time() - started
+        return states
+
     # As `place_model` sets it up for a GPU, but in this thread, which is the one that the clock watches.
-    model._encode, model._group_characters = model.network.encoder, 100_000
-    model._pool = SimpleNamespace(map=map)
+    model._encode, model._group_characters, model._pool = encode, 100_000, SimpleNamespace(map=map)
     gc.freeze()
     for line in sys.stdin:
         articles = [Article.model_validate(each) for each in json.loads(line)]
@@ -69,7 +81,7 @@ def measure_batches() -> None:
 def start(tree: Path) -> subprocess.Popen:
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     return subprocess.Popen(
-        [sys.executable, __file__, "-"], env=os.environ | {"PYTHONPATH": str(tree)}, **pipes
+        [sys.executable, __file__, "-"], env=os.environ | KEEP_MEMORY | {"PYTHONPATH": str(tree)}, **pipes
     )
 
 

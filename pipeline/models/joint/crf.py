@@ -1,10 +1,12 @@
 """A linear-chain CRF. Tag 0 is outside; type `t` begins with `2t + 1` and goes on with `2t + 2`."""
 
+from itertools import pairwise
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from pipeline.models.joint.arrays import on_host, padded_rows, take
+from pipeline.models.joint.arrays import expand_runs, on_host, padded_rows, take
 
 IMPOSSIBLE = -1e4
 
@@ -41,16 +43,20 @@ class Crf(nn.Module):
         # Longest first, so that the chains which are still going are always the first ones.
         order = np.argsort(-lengths, kind="stable")
         starts = (lengths.cumsum() - lengths)[order]
-        going = np.searchsorted(-lengths[order], -np.arange(lengths.max(initial=0))).tolist()
-        best = scores.copy()
-        best[starts] += transitions[0]
-        for step, n_chains in enumerate(going[1:], 1):
-            rows = starts[:n_chains] + step
-            best[rows] += (best[rows - 1].T[:, :, None] + transitions[:, None]).max(0)
-        tags, following = np.zeros(len(scores), dtype=np.int64), np.zeros(len(lengths), dtype=np.int64)
-        for step, n_chains in reversed(list(enumerate(going))):
-            rows = starts[:n_chains] + step
-            tags[rows] = following[:n_chains] = (best[rows] + transitions.T[following[:n_chains]]).argmax(1)
+        going = np.searchsorted(-lengths[order], -np.arange(lengths.max(initial=0)))
+        # A column for each word, step by step, so that every step works on whole rows.
+        steps, chains = expand_runs(np.zeros_like(going), going)
+        words = starts[chains] + steps
+        best = np.split(scores[words].T.copy(), going.cumsum()[:-1], axis=1)
+        best[0] += transitions[0, :, None]
+        for before, step in pairwise(best):
+            step += (before[:, None, : step.shape[1]] + transitions[:, :, None]).max(0)
+        following, path = np.zeros(len(lengths), dtype=np.int64), []
+        for step in reversed(best):
+            path.append((step + transitions[:, following[: step.shape[1]]]).argmax(0))
+            following[: step.shape[1]] = path[-1]
+        tags = np.empty(len(scores), dtype=np.int64)
+        tags[words] = np.concatenate(path[::-1])
         return tags
 
     def _transitions(self) -> Tensor:

@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 import numpy as np
+from pydantic import TypeAdapter
 
 from pipeline.analysis import UNNAMED_CUT, FoundEntity, Top
 from pipeline.hierarchy import nearest_parents
@@ -19,18 +20,36 @@ from schemas.ranked import Mention
 _SPARE_PLACES = 5
 # How far the first entity stands above an unnamed one that would otherwise lead.
 _LEAD_MARGIN = 0.001
+# One call for a batch takes half the time of one for each mention.
+_MENTIONS = TypeAdapter(list[Mention])
 
 
 def group_mentions(found: Extraction, is_wanted: np.ndarray) -> list[list[Mention]]:
     """The mentions of each wanted entity."""
     words, mentions, owners = found.words, found.mentions, found.clusters.owners
-    groups: list[list[Mention]] = [[] for _ in range(is_wanted.sum())]
     rows = np.flatnonzero(is_wanted[owners])
-    firsts, lasts, numbers = mentions.firsts[rows], mentions.lasts[rows], is_wanted.cumsum() - 1
-    columns = (words.articles[lasts], words.starts[firsts], words.ends[lasts], mentions.kinds[rows])
-    for owner, article, start, end, kind in np.column_stack([numbers[owners[rows]], *columns]).tolist():
-        groups[owner].append(words.documents[article].mention(start, end, KINDS[kind]))
-    return groups
+    rows = rows[np.argsort(owners[rows], kind="stable")]
+    firsts, lasts = mentions.firsts[rows], mentions.lasts[rows]
+    articles, in_title = words.articles[lasts], words.in_title[lasts]
+    shifts = np.array([document.body_start for document in words.documents])[articles] * ~in_title
+    columns = (articles, in_title, shifts, words.starts[firsts], words.ends[lasts], mentions.kinds[rows])
+    texts = [document.text for document in words.documents]
+    made = _MENTIONS.validate_python(
+        [
+            {
+                "field": "title" if is_title else "text",
+                "start": start - shift,
+                "end": end - shift,
+                "text": texts[article][start:end],
+                "kind": KINDS[kind],
+            }
+            for article, is_title, shift, start, end, kind in zip(
+                *(each.tolist() for each in columns), strict=True
+            )
+        ]
+    )
+    bounds = np.append(0, np.bincount(owners)[is_wanted].cumsum()).tolist()
+    return [made[first:after] for first, after in pairwise(bounds)]
 
 
 def list_entities(

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from pipeline.models.joint.arrays import expand_runs, join_shifted, on_device, on_host, pool
 from pipeline.models.joint.config import JointConfig
-from pipeline.models.joint.crf import Crf
+from pipeline.models.joint.crf import IMPOSSIBLE, Crf
 from pipeline.models.joint.dropout import Dropout
 from pipeline.models.joint.words import Gap, Words
 from schemas.ranked import MentionKind
@@ -21,9 +21,6 @@ NAME, NOMINAL, PRONOUN = range(3)
 NO_HEAD = NAME
 LONGEST_NOMINAL = 10
 MENTION_WIDTH = 256
-
-# A word whose score for "outside" leads by this much is left out of the search for the best path.
-_SURELY_OUTSIDE = 9
 
 
 @dataclass(frozen=True)
@@ -89,17 +86,9 @@ class MentionFinder(nn.Module):
         scores = self(states)
         table = on_host(torch.column_stack([*(each.argmax(1) for each in scores[1:]), scores.tags]))
         is_boilerplate = words.find_boilerplate()
-        tags = self._tag(table[:, 3:], words, is_boilerplate)
+        table[is_boilerplate, 4:] = IMPOSSIBLE
+        tags = self.crf.decode(table[:, 3:], words.sentence_lengths)
         return _read_choices(words, is_boilerplate, tags, *table[:, :3].T.astype(np.int64))
-
-    def _tag(self, scores: np.ndarray, words: Words, is_boilerplate: np.ndarray) -> np.ndarray:
-        is_open = (scores[:, 1:] > scores[:, :1] - _SURELY_OUTSIDE).any(1)
-        rows = np.flatnonzero(is_open & ~is_boilerplate)
-        # Each run of the other words in a sentence is a chain.
-        opens = np.flatnonzero(np.diff(rows + words.sentences[rows], prepend=-2) > 1)
-        tags = np.zeros(len(words), dtype=np.int64)
-        tags[rows] = self.crf.decode(scores[rows], np.diff(opens, append=len(rows)))
-        return tags
 
 
 def _read_choices(

@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Sequence
 from enum import IntEnum
+from operator import mul
 
 import numpy as np
 from tokenizers import BertWordPieceTokenizer
@@ -14,6 +15,8 @@ OPENING_LETTERS = 4
 LETTER_BITS = 16
 
 _LONGEST_WORD = 40
+_LONGEST_KEY = 255
+_POWERS = [pow(HASH_BASE, place, 2**64) for place in range(_LONGEST_KEY)]
 _CACHED_WORDS = 65_536
 _PLAIN_PUNCTUATION = str.maketrans("‘’‛´`“”„‐‑", "'''''\"\"\"--")
 
@@ -37,7 +40,11 @@ _WORD_CLASSES = {
     "is_reporting": "said says told reported",
     "is_quotation_mark": '"',
 }
-_CLASS_MEMBERS = [frozenset(words.split()) for words in _WORD_CLASSES.values()]
+_CLASSES_OF = {
+    word: tuple(word in words.split() for words in _WORD_CLASSES.values())
+    for word in " ".join(_WORD_CLASSES.values()).split()
+}
+_NO_CLASS = (False,) * len(_WORD_CLASSES)
 
 # `key` hashes the word in lower case and without accents, `stem` its stem, and `person` a pronoun's plain
 # form. `opening` packs its first letters.
@@ -66,6 +73,7 @@ class Speller(dict[str, bytes]):
     def __init__(self, ids: dict[str, int]) -> None:
         self._ids = ids
         self._tokenizer = BertWordPieceTokenizer(ids, lowercase=True)
+        self._tokenize = self._tokenizer.model.tokenize
 
     def spell(self, words: Sequence[str]) -> np.ndarray:
         """A `SPELLING` for each word."""
@@ -76,11 +84,8 @@ class Speller(dict[str, bytes]):
     def __missing__(self, word: str) -> bytes:
         if len(word) > _LONGEST_WORD:
             return self[word[:_LONGEST_WORD]]
-        plain = word.translate(_PLAIN_PUNCTUATION)
-        key = (
-            plain.lower() if plain.isascii() and plain.isalnum() else self._tokenizer.normalize(plain).strip()
-        )
-        pieces = self._cut(key)[:MOST_PIECES] or [self._ids["[UNK]"]]
+        key, pieces = self._cut(word)
+        pieces = pieces[:MOST_PIECES] or [self._ids["[UNK]"]]
         hashed, root = _hash(key), _stem(key)
         record = self[word] = _RECORD.pack(
             hashed,
@@ -90,25 +95,25 @@ class Speller(dict[str, bytes]):
             *pieces,
             *[0] * (MOST_PIECES - len(pieces)),
             len(pieces),
-            min(len(key), 255),
+            min(len(key), _LONGEST_KEY),
             _case(word),
             key.isalnum(),
             any(map(str.isalpha, key)),
-            *[key in members for members in _CLASS_MEMBERS],
+            *_CLASSES_OF.get(key, _NO_CLASS),
         )
         return record
 
-    def _cut(self, key: str) -> list[int]:
-        if key in self._ids:
-            return [self._ids[key]]
-        return self._tokenizer.encode(key, add_special_tokens=False).ids
+    def _cut(self, word: str) -> tuple[str, list[int]]:
+        """Its key and its pieces. A plain word, as most are, needs only the tokenizer's last step."""
+        if word.isascii() and word.isalnum():
+            key = word.lower()
+            return key, [piece.id for piece in self._tokenize(key)]
+        key = self._tokenizer.normalize(word.translate(_PLAIN_PUNCTUATION)).strip()
+        return key, self._tokenizer.encode(key, add_special_tokens=False).ids
 
 
 def _hash(text: str) -> int:
-    hashed = 0
-    for letter in reversed(text):
-        hashed = hashed * HASH_BASE + ord(letter)
-    return hashed % 2**64
+    return sum(map(mul, map(ord, text), _POWERS)) % 2**64
 
 
 def _stem(key: str) -> str:

@@ -90,7 +90,7 @@ def test_wire_furniture_and_line_breaks_are_no_part_of_a_name(ranker):
     _, entities = rank(
         ranker,
         "UPDATE 2-Halden Steel names new chief - Coastal Post",
-        "Halden Steel (NYSE: HLD) said on Monday that it had chosen Amara\nNwosu as its next chief executive.",
+        "Halden Steel (NYSE: HLD) said on Monday that it chose Amara\nNwosu as its next chief executive.",
     )
     assert {id for id, entity in entities.items() if entity.main} == {
         "organization:halden-steel",
