@@ -93,10 +93,7 @@ class Window:
         near to any that is still held."""
         keys = _keys(sketch, _SOUGHT_UNDER)
         rows, slots = self._by_key.find(keys[keys > 0])
-        is_near = self._is_shown[slots]
-        if sketch["time"] != UNDATED:
-            times = self._sketches["time"][slots].astype(np.int64)
-            is_near &= (abs(times - int(sketch["time"])) <= self._span) | (times == UNDATED)
+        is_near = self._is_near(slots, sketch["time"])
         # A key that few articles have says more.
         worths = 1 / np.bincount(rows)[rows[is_near]]
         slots, numbers = np.unique(slots[is_near], return_inverse=True)
@@ -111,7 +108,14 @@ class Window:
         """Most of the articles that any of these repeat, at a fraction of the cost of `near`."""
         owners, slots = self._by_key.find(_keys(sketches, _WORDING))
         jaccards = (self._sketches["minhashes"][slots] == sketches["minhashes"][owners]).mean(axis=1)
-        return self._sketches["article"][slots[(jaccards >= least_jaccard) & self._is_shown[slots]]].tolist()
+        is_alike = (jaccards >= least_jaccard) & self._is_near(slots, sketches["time"][owners])
+        return self._sketches["article"][slots[is_alike]].tolist()
+
+    def _is_near(self, slots: np.ndarray, to: np.ndarray) -> np.ndarray:
+        times = self._sketches["time"][slots].astype(np.int64)
+        return self._is_shown[slots] & (
+            (abs(times - to) <= self._span) | (times == UNDATED) | (to == UNDATED)
+        )
 
     def _slot_of(self, article: bytes) -> int | None:
         slots = self._by_article.find(_article_keys(article))[1].tolist()
