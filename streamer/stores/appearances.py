@@ -63,34 +63,35 @@ class _Sentences:
     def __init__(self, article: StoredArticle) -> None:
         self._article = article
         self._spans = split_sentences(article.text)
-        self._starts = [start for start, _ in self._spans]
+        self._later_starts = [start for start, _ in self._spans[1:]]
         self._main_entities_in = Counter(
             number
             for entity in article.entities
             if entity.main
-            for number in {self._number(mention) for mention in self._in_text(entity)}
+            for number in {number for number, _ in self._in_text(entity)}
         )
 
     def supporting(self, entity: Entity) -> str:
         """The first full sentence that names the entity, best of all beside the main entities."""
-        mentions = self._in_text(entity)
-        if not mentions:
+        found = self._in_text(entity)
+        if not found:
             title = self._article.title
             return _excerpt(title, 0, len(title), entity.mentions[0])
-        best = max(mentions, key=self._merit)
-        return _excerpt(self._article.text, *self._spans[self._number(best)], best)
+        number, best = found[0] if len(found) == 1 else max(found, key=self._merit)
+        return _excerpt(self._article.text, *self._spans[number], best)
 
-    def _in_text(self, entity: Entity) -> list[Mention]:
-        return [mention for mention in entity.mentions if mention.field == "text" and self._spans]
+    def _in_text(self, entity: Entity) -> list[tuple[int, Mention]]:
+        """Its mentions, each with the number of its sentence."""
+        mentions = entity.mentions if self._spans else ()
+        return [
+            (bisect_right(self._later_starts, each.start), each) for each in mentions if each.field == "text"
+        ]
 
-    def _number(self, mention: Mention) -> int:
-        return max(0, bisect_right(self._starts, mention.start) - 1)
-
-    def _merit(self, mention: Mention) -> tuple[bool, bool, bool, int]:
-        number = self._number(mention)
+    def _merit(self, found: tuple[int, Mention]) -> tuple[bool, bool, bool, int]:
+        number, mention = found
         start, end = self._spans[number]
         is_telling = end - start >= _SHORTEST_TELLING_SENTENCE
-        return mention.kind == "name", is_telling, self._main_entities_in[number] > 1, -number
+        return mention.kind == "name", is_telling, self._main_entities_in.get(number, 0) > 1, -number
 
 
 def _excerpt(text: str, start: int, end: int, mention: Mention) -> str:
