@@ -23,7 +23,9 @@ Features = list[tuple[str, float]]
 SURE_TYPES = frozenset({"person", "organization", "place"})
 AREA_KINDS = frozenset({"country", "state", "region"})
 
-_KIND_OF_PLACE = re.compile(r"^(?:[\w.-]+ (?=[a-z]))?(?:[Ss]tate|[Pp]rovince|[Cc]ity|town) of (?=[A-Z])")
+_KIND_OF_PLACE = re.compile(
+    r"^(?:[\w.-]+ (?=[a-z]|(?:State|Province) of))?(?:[Ss]tate|[Pp]rovince|[Cc]ity|town) of (?=[A-Z])"
+)
 _KIND_AFTER_PLACE = re.compile(r"-(?:province|state|region|city|governorate|prefecture|oblast)$")
 _KIND_OF_CLUB = re.compile(r"^(?:a?fc)-|-(?:a?fc|football-club)$")
 _KIND_OF_OUTLET = re.compile(r"-(?:newspaper|magazine|news-agency|television|tv|news|online)$")

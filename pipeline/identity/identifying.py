@@ -18,6 +18,7 @@ from schemas.article import Article
 from schemas.ranked import Entity, Mention
 
 _MOST_SPLITS = 8
+_LONGEST_WRAPPED = 3
 _MOST_FORMS = 20
 _MENTIONS_PINNED = 5
 
@@ -102,12 +103,14 @@ class Identifier:
 
     def _describe(self, entity: FoundEntity) -> Identity | None:
         description = choose_description(texts_of(entity.mentions, "nominal"))
-        # Models take "the Russians" and "the city of Lyon" for descriptions.
+        # Models take "the Russians", "the city of Lyon" and "Forbes magazine" for descriptions.
         core = place_name(description) if entity.type == "place" else description
-        if core[:1].isupper() and (core != description or core.count(" ") < 2):
+        if core[:1].isupper() and (core != description or core.count(" ") < _LONGEST_WRAPPED):
             named = Named(entity, self._knowledge.name(core, entity.type))
-            is_people = any(each.how == "people" for each in named.name.shortlist.candidates)
-            if (is_people or not description.startswith(core)) and (identity := self._identify(named)):
+            fits = (each.how == "people" or " " in core for each in named.name.shortlist.candidates)
+            is_a_place = not description.startswith(core)
+            identity = self._identify(named) if is_a_place or any(fits) else None
+            if identity and (identity.entry or is_a_place):
                 return self._apply_alias(named, identity)
         identity = described(description, entity.type)
         for alias in self._knowledge.aliases.described(description) if identity and self._has_aliases else ():

@@ -22,6 +22,8 @@ from tests.marks import identities, ids, ranked
             ["[Merkel|P] spoke in Berlin", "[Angela Dorothea Merkel|P]", "Chancellor [Merkel|P]"],
         ),
         ("organization:nvidia", ["[Nvidia Corp.|O]", "[NVIDIA|X]", "[Nvidia Technologies|O]"]),
+        ("organization:forbes", ["[Forbes|O]", "[Forbes magazine|o]"]),
+        ("place:ontario", ["[Canadian Province of Ontario|L]", "[the province of Ontario|l]"]),
         ("place:cologne", ["[Köln|L]", "[Koeln|L]", "[Cologne|L]"]),
         ("place:california", ["[Calif.|L]", "[Californians|P]"]),
     ],
