@@ -177,7 +177,8 @@ def _resolve_id(id: str, type: str, key: str, knowledge: Knowledge) -> Resolutio
         if not found.is_known and not (found := _resolve_name(words.upper(), type, knowledge)).is_known:
             found = _resolve_name(words, None, knowledge) if " " in words or type != "person" else found
     if not found.is_known:
-        return Resolution(id, (id,))
+        # It may be a short name's, which results now join to the full one.
+        return Resolution(id, (id,), name_key=key if type in ("person", "organization") else "")
     return replace(found, ids=_distinct((*found.ids[: 1 if entry else None], id, *_former(found, knowledge))))
 
 

@@ -1,20 +1,24 @@
 """The interface of a store."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Self
 
 from pipeline.identity import Knowledge, Resolution, default_knowledge, resolve
+from pipeline.identity.spelling import bare, key_of
 from schemas.stored import Deletion, StoredArticle
 from streamer.stores.alerts import AlertLog
 from streamer.stores.figures import Figures
 from streamer.stores.notes import Notes
 from streamer.stores.relinking import Relinking
-from streamer.stores.search import Hits, Matches, Search, describe_hit
+from streamer.stores.search import MOST_WORDS, Hits, Matches, Search, describe_hit
+from streamer.stores.words import split_words
 
 _ARTICLES_AT_ONCE = 200
+_NAMESAKES_READ = 20
 
 
 @dataclass(frozen=True)
@@ -122,15 +126,25 @@ class Store(ABC):
         """The id under which an entity is stored, given that or one that it had before `relink`."""
         ids = [entity_id, *resolve(entity_id, None, self.knowledge()).ids]
         stored = self.figures.names(ids[:1]) or self.figures.names(ids[1:])
-        return next((each for each in ids if each in stored), entity_id)
+        return next((each for each in ids if each in stored), None) or self._called(entity_id) or entity_id
+
+    def _called(self, entity_id: str) -> str | None:
+        """The entity that a short name's id went into: one with a mention of just that name."""
+        key = entity_id.partition(":")[2]
+        if not 0 < len(split_words(key)) <= MOST_WORDS:
+            return None
+        page = dict(self._match(Search(text=key, by="entity", limit=_NAMESAKES_READ)).page)
+        entities = (e for id, article in self.get(page).items() for e in article.entities if e.id == page[id])
+        called = Counter(e.id for e in entities if any(key_of(bare(m.text)) == key for m in e.mentions))
+        return max(sorted(called), key=called.__getitem__, default=None)
 
     def _resolved(self, search: Search) -> Search:
         if not (search.words and search.finds_entities):
             return search
         text = search.text.strip()
         # An entity's own page and its searches must count the same articles.
-        if ":" in text and self.figures.names([text]):
-            return replace(search, meant=Resolution(text, (text,), is_known=True))
+        if ":" in text and " " not in text and self.figures.names([id := self.current_id(text)]):
+            return replace(search, meant=Resolution(id, (id,), is_known=True))
         return replace(search, meant=resolve(text, search.type, self.knowledge()))
 
     def find_ids(self, search: Search) -> list[str]:
