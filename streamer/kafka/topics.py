@@ -57,6 +57,10 @@ class Topics:
             self._codecs[name] = config.get("compression.type", "producer")
             if name == self.ranked and "compact" in config["cleanup.policy"]:
                 self._keep_tombstones(found["topic"][name].get("delete.retention.ms"))
+            elif name == self.ranked:  # As a broker makes it by itself, when it is deleted under a worker.
+                log.warning(
+                    "%s isn't compacted, so `reindex` will lack old articles. Set its cleanup.policy.", name
+                )
             if name == self.articles and config["message.timestamp.type"] != "LogAppendTime":
                 log.warning(
                     "%s keeps its producers' timestamps, so their clocks decide which revision is newer. "

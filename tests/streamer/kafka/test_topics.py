@@ -115,6 +115,12 @@ def test_tombstones_stay_for_a_year_also_on_an_older_topic_unless_a_time_was_cho
         )
 
 
+def test_a_ranked_topic_that_is_not_compacted_is_warned_of(deployment, caplog):
+    deployment.create_topic(deployment.topics.ranked)
+    deployment.topics.prepare(deployment.topics.ranked)
+    assert "isn't compacted" in caplog.text
+
+
 def test_a_service_that_refuses_large_messages_is_asked_for_smaller_ones(deployment, monkeypatch):
     create = KafkaAdminClient.create_topics
 
