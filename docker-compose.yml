@@ -104,6 +104,9 @@ services:
   page:
     <<: *newsrank
     command: [serve]
+    environment:
+      <<: *settings
+      NEWSRANK_PAGE_WRITES: "true" # Its port is published on loopback only.
     ports: ["127.0.0.1:8000:8000"]
     depends_on:
       index: {condition: service_healthy}

@@ -72,6 +72,7 @@ ENTITIES = _mapping(
     salience={"type": "float"},
     main={"type": "boolean"},
     prominent={"type": "boolean"},
+    is_development={"type": "boolean"},
     sentence=_CARRIED,
     other_main=_KEYWORD,
     tone={"type": "float"},

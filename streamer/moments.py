@@ -3,9 +3,12 @@
 import re
 from datetime import UTC, datetime, time, timedelta
 
+from dateutil.relativedelta import relativedelta
+
 from schemas.dates import read_time
 
 _SPAN = re.compile(r"(\d{1,4}) ?([mhdw])", re.IGNORECASE)
+_MONTH = re.compile(r"\d{4}[-/.]\d\d?|(\d\d?|[^\W\d]+\.?)[-/., ]+\d{4}")
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 _A_MONDAY = datetime(2024, 1, 1, tzinfo=UTC)
 
@@ -30,10 +33,12 @@ def read_moment(spelled: str) -> datetime:
 
 
 def read_end(spelled: str) -> datetime:
-    """As `read_moment`, but a date with no time of day stands for its last moment."""
+    """As `read_moment`, but a day with no time, or a month with no day, stands for its last moment."""
     moment = read_moment(spelled)
-    is_whole_day = ":" not in spelled and moment.time() == time()
-    return moment + timedelta(days=1, milliseconds=-1) if is_whole_day else moment
+    if ":" in spelled or moment.time() != time():
+        return moment
+    length = relativedelta(months=1) if _MONTH.fullmatch(spelled.strip()) else relativedelta(days=1)
+    return moment + length - timedelta(milliseconds=1)
 
 
 def start_of_step(moment: datetime, step: timedelta) -> datetime:

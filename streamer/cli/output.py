@@ -1,5 +1,6 @@
 """Results for standard output and messages for standard error, safe for a terminal whatever they quote."""
 
+import codecs
 import sys
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
@@ -10,6 +11,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from streamer.spreadsheet import Row, write_csv
 from streamer.terminal import harmless, plain
 
 # Valid in JSON, but a terminal obeys the first range and some line splitters break at the others.
@@ -43,6 +45,12 @@ def print_json_bytes(line: bytes) -> None:
         if unsafe in text:
             text = text.replace(unsafe, f"\\u{ord(unsafe):04x}")
     sys.stdout.buffer.write(f"{text}\n".encode())
+    sys.stdout.buffer.flush()
+
+
+def print_csv(columns: Sequence[str], rows: Iterable[Row]) -> None:
+    """In UTF-8, whatever the locale."""
+    write_csv(codecs.getwriter("utf-8")(sys.stdout.buffer), columns, rows)
     sys.stdout.buffer.flush()
 
 

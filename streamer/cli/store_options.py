@@ -60,6 +60,12 @@ Watchlist = Annotated[
         "--watchlist", metavar="FILE", help="Names to be alerted about: one a line, or CSV. May be repeated."
     ),
 ]
+Lists = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--watchlist", metavar="FILE|LIST", help="A file, or a stored list's name. Default: all stored lists."
+    ),
+]
 Since = Annotated[
     datetime | None,
     typer.Option(

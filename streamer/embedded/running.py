@@ -26,7 +26,9 @@ from streamer.sources import Inputs
 from streamer.sources.batches import in_batches
 from streamer.stores.patience import patiently
 from streamer.stores.sqlite.store import SqliteStore
+from streamer.web.access import Access
 from streamer.web.app import create_site
+from streamer.wiring.desk import surroundings_of
 from streamer.wiring.steps import open_index_step, open_rank_step
 
 log = logging.getLogger(__name__)
@@ -87,7 +89,8 @@ class Run:
         if self.once:
             relinker.catch_up()
         if not self.once or "port" in self.service.model_fields_set:
-            stack.enter_context(serve(create_site(store, health), self.service))
+            site = create_site(store, health, Access.of(self.service), surroundings_of(self.settings, store))
+            stack.enter_context(serve(site, self.service))
         ranking = stack.enter_context(open_rank_step(self.settings, step))
         ranking.start()
         recipe = describe_ranking(self.settings.get(RankingSettings), store.knowledge().aliases)

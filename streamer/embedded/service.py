@@ -24,6 +24,7 @@ from streamer.sources import BadRecord, DeletionRecord, GoodRecord
 from streamer.stores.errors import StoreUnavailableError
 from streamer.stores.patience import patiently
 from streamer.stores.sqlite.store import SqliteStore
+from streamer.stores.troubles import Rejected, note_rejected, rejection
 
 log = logging.getLogger(__name__)
 
@@ -64,6 +65,7 @@ class EmbeddedService:
         self._retention = Retention(store, keep_days)
         self._triage = Triage(store, self._retention, recipe=recipe)
         self._revisions = itertools.count(self._triage.first_revision)
+        self._rejected: list[Rejected] = []
         self._indexing = threading.Lock()
         self._last_deletion = store.history.last_deletion_for_good()
 
@@ -133,6 +135,8 @@ class EmbeddedService:
             done = {article.id for article in work.finished} | {change.id for change in changes}
             self.patiently(partial(self._triage.note, [each for each in good if each.article.id in done]))
 
+        self.patiently(partial(note_rejected, self._store.notes, self._rejected))
+        self._rejected.clear()
         for record in records:
             record.confirm()
         self._count(ranked=len(changes), indexed=outcome.stored, withheld=len(work.withheld))
@@ -172,6 +176,7 @@ class EmbeddedService:
     def _reject(self, code: str, message: str) -> None:
         log.warning("%s", message)
         metrics.count_rejection(code)
+        self._rejected.append(rejection(datetime.now(UTC), code, message))
         self._tally["rejected"] += 1
 
     def _count(self, **outcomes: int) -> None:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, SecretStr
 
 from streamer.settings.base import SettingsGroup
 
@@ -12,11 +12,19 @@ _ANY_CASE = BeforeValidator(lambda value: str(value).lower())
 class ServiceSettings(SettingsGroup):
     """Services."""
 
-    host: str = Field("127.0.0.1", description="The address to serve HTTP on. There is no authentication.")
+    host: str = Field("127.0.0.1", description="The address to serve HTTP on.")
     allowed_hosts: str | None = Field(
         None,
         description="Names that HTTP is answered to, between commas, beside `localhost`, IP addresses and, "
         "off loopback, the machine's own name. `*` stands for anything.",
+    )
+    page_password: SecretStr | None = Field(
+        None, description="Guards the whole page and API, with any user name. Send it only over TLS."
+    )
+    page_writes: bool | None = Field(
+        None,
+        description="Whether the page may change watchlists. Unset: yes with a password, or on loopback with "
+        "no `allowed_hosts`.",
     )
     port: int = Field(8000, ge=0, le=65535, description="The port to serve HTTP on. 0 takes a free one.")
     log_format: Annotated[Literal["text", "json"], _ANY_CASE] = Field("text", description="`text` or `json`.")

@@ -51,6 +51,19 @@ def quote(article: Article, passage: Passage) -> str:
     return textwrap.shorten(text, LONGEST_SENTENCE, placeholder="…")
 
 
+def evidence(article: StoredArticle, type: str, between: set[str]) -> str | None:
+    """Where the article says that the two entities have this relation."""
+    ids = {entity.rank: entity.id for entity in article.entities}
+    quotes = (
+        quote(article, relation.evidence)
+        for relation in article.relations
+        if relation.evidence
+        and "_".join(relation.type.split()) == type
+        and {ids.get(relation.head), ids.get(relation.tail)} == between
+    )
+    return next(quotes, None)
+
+
 def is_prominent(article: StoredArticle, entity: Entity) -> bool:
     return (
         entity.rank <= _LAST_PROMINENT_RANK

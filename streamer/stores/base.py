@@ -10,8 +10,9 @@ from typing import Self
 from pipeline.identity import Knowledge, Resolution, default_knowledge, resolve
 from pipeline.identity.spelling import bare, key_of
 from schemas.stored import Deletion, StoredArticle
-from streamer.stores.alerts import AlertLog
-from streamer.stores.figures import Figures
+from streamer.stores.alerts import ALWAYS, AlertLog
+from streamer.stores.digests import Digests
+from streamer.stores.figures import Figures, Period
 from streamer.stores.notes import Notes
 from streamer.stores.relinking import Relinking
 from streamer.stores.search import MOST_WORDS, Hits, Matches, Search, describe_hit
@@ -52,6 +53,7 @@ class Store(ABC):
     """
 
     alerts: AlertLog
+    digests: Digests
     figures: Figures
     notes: Notes
     relinking: Relinking
@@ -115,8 +117,8 @@ class Store(ABC):
         """How many articles are stored."""
 
     @abstractmethod
-    def export(self) -> Iterator[StoredArticle]:
-        """Every article, in the order of their revisions."""
+    def export(self, period: Period = ALWAYS) -> Iterator[StoredArticle]:
+        """Every article of the period, in the order of their revisions."""
 
     @abstractmethod
     def sketches(self, limit: int) -> Iterator[tuple[str, bytes]]:
@@ -139,20 +141,21 @@ class Store(ABC):
         return max(sorted(called), key=called.__getitem__, default=None)
 
     def _resolved(self, search: Search) -> Search:
-        if not (search.words and search.finds_entities):
-            return search
-        text = search.text.strip()
-        # An entity's own page and its searches must count the same articles.
-        if ":" in text and " " not in text and self.figures.names([id := self.current_id(text)]):
-            return replace(search, meant=Resolution(id, (id,), is_known=True))
-        return replace(search, meant=resolve(text, search.type, self.knowledge()))
+        def meaning(text: str) -> Resolution:
+            # An entity's own page and its searches must count the same articles.
+            if ":" in text and " " not in text and self.figures.names([id := self.current_id(text)]):
+                return Resolution(id, (id,), is_known=True)
+            return resolve(text, search.type, self.knowledge())
+
+        return replace(search, meant=search.query.resolved(meaning))
 
     def find_ids(self, search: Search) -> list[str]:
         """The ids of the articles that `search` would give."""
         return [article_id for article_id, _ in self._match(self._resolved(search)).page]
 
     def search(self, search: Search) -> Hits:
-        matches = self._match(self._resolved(search))
+        search = self._resolved(search)
+        matches = self._match(search)
         hits = []
         for start in range(0, len(matches.page), _ARTICLES_AT_ONCE):
             part = matches.page[start : start + _ARTICLES_AT_ONCE]

@@ -1,7 +1,8 @@
 """What a store counts, for the views to put together."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple
@@ -45,6 +46,19 @@ MOST_SOURCES = 100
 StoryOrder = Literal["size", "time"]
 
 
+def by_count(counts: Mapping[str, int]) -> dict[str, int]:
+    return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
+
+
+def merge_outlets(counts: Mapping[str, int]) -> dict[str, int]:
+    """Outlets that a search takes for one, since only the case of their ASCII letters differs."""
+    usual: dict[bytes, str] = {}
+    merged: Counter[str] = Counter()
+    for outlet, count in by_count(counts).items():
+        merged[usual.setdefault(outlet.encode().lower(), outlet)] += count
+    return by_count(merged)
+
+
 class Figures(ABC):
     """Counts that come as a dict have the highest first, and then go by key."""
 
@@ -78,7 +92,7 @@ class Figures(ABC):
 
     @abstractmethod
     def companions(self, entity_id: str, period: Period, *, limit: int) -> dict[str, int]:
-        """How many of the entity's articles have each other entity as a main one."""
+        """Of those that its articles are most often about, how many articles have both."""
 
     @abstractmethod
     def relations(self, entity_id: str, period: Period, *, limit: int) -> dict[str, RelationFigures]:
@@ -93,12 +107,14 @@ class Figures(ABC):
         """How many articles report each type of event of the entity."""
 
     @abstractmethod
-    def newest_times(self, period: Period, *, limit: int) -> list[datetime]:
-        """Those of the newest articles, newest first."""
+    def times(self, period: Period, *, limit: int, oldest_first: bool = False) -> list[datetime]:
+        """Those of the newest articles, or of the oldest."""
 
     @abstractmethod
-    def story_ids(self, period: Period, *, entity_id: str | None, order: StoryOrder, limit: int) -> list[str]:
-        """Stories by how many of their articles match, or by the time of the latest that does."""
+    def story_ids(
+        self, period: Period, *, entity_id: str | None, order: StoryOrder, limit: int
+    ) -> dict[str, int]:
+        """How many of each story's articles match: by that, or by the time of the latest that does."""
 
     @abstractmethod
     def stories(self, story_ids: Collection[str]) -> dict[str, StoryFigures]: ...

@@ -26,6 +26,7 @@ def project(article: StoredArticle) -> Rows:
             **vars(appearance),
             "tone_label": tone_label(entity.tone),
             "article_key": key,
+            "is_development": article.is_development,
             "name_words": name_words(entity),
             "relations": related.get(entity.id, []),
         }
@@ -70,4 +71,4 @@ def _relations(article: StoredArticle) -> dict[str, list[str]]:
             kind = "_".join(relation.type.split())
             found.setdefault(head, []).append(f"head {kind} {tail}")
             found.setdefault(tail, []).append(f"tail {kind} {head}")
-    return found
+    return {id: list(dict.fromkeys(relations)) for id, relations in found.items()}

@@ -8,14 +8,14 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from pipeline.identity import Resolution
 from pipeline.text.sentences import split_sentences
 from schemas.errors import NewsrankError
 from schemas.ranked import Entity, ToneLabel
 from schemas.stored import StoredArticle
-from streamer.stores.appearances import LONGEST_SENTENCE, appearances
+from streamer.stores.appearances import LONGEST_SENTENCE, appearances, evidence
 from streamer.stores.figures import Period
-from streamer.stores.words import split_words
+from streamer.stores.query import Query, parse
+from streamer.stores.words import search_words
 
 DEEPEST_HIT = 10_000  # Elasticsearch's default limit on paging.
 MOST_WORDS = 32
@@ -28,8 +28,8 @@ class Search:
     that only hold all the words. `type`, `main_only`, `tone` and `event` are about entities, so they leave
     the latter out.
 
-    `text` is what `resolve` takes, or words in a row from an unknown entity's name. With no text, the
-    articles come newest first, each with its first entity that passes the filters.
+    `text` is a `Query`. Each alternative is what `resolve` takes, or words in a row from an unknown entity's
+    name. With no text, the articles come newest first, each with its first entity that passes the filters.
     """
 
     text: str = ""
@@ -43,9 +43,12 @@ class Search:
     main_only: bool = False
     tone: ToneLabel | None = None
     event: str | None = None
+    among: tuple[str, ...] | None = None  # The matching entity's ids. The text then stands for words.
+    beside: str | None = None  # The id of an entity that the article must have too.
+    relation: str | None = None  # One that the entity must have, as `rows.project` spells it.
     offset: int = 0
     limit: int = 20
-    meant: Resolution | None = None  # What the text stands for. The store fills it in.
+    meant: Query | None = None  # What the text stands for. The store fills it in.
 
     def __post_init__(self) -> None:
         try:
@@ -57,54 +60,64 @@ class Search:
                 f"a search reaches its first {DEEPEST_HIT:,} hits, not {self.offset + self.limit:,}: "
                 "narrow it, or use `newsrank export`"
             )
-        if len(self.words) > MOST_WORDS:
-            raise NewsrankError(f"a search takes up to {MOST_WORDS} words, not {len(self.words):,}")
-        if self.text.strip() and not self.words:
-            raise NewsrankError(f"{self.text!r} has no letters or digits to search for")
-        if self.by == "words" and (self.entity_kind or self.asks_for_news or not self.words):
+        n_words = len(self.words) + sum(len(term.words) for term in self.query.excluded)
+        if n_words > MOST_WORDS:
+            raise NewsrankError(f"a search takes up to {MOST_WORDS} words, not {n_words:,}")
+        if self.relation and not (self.names_entities and self.relation.count(" ") > 1):
             raise NewsrankError(
-                "a search by words needs some words, and can't filter by type, main, tone or event"
+                "a relation is spelled like `head leads organization:acme`, and needs an entity"
+            )
+        if self.text.strip() and not n_words:
+            raise NewsrankError(f"{self.text!r} has no letters or digits to search for")
+        if self.by == "words" and (self.entity_kind or self.needs_entity or not self.words):
+            raise NewsrankError(
+                "a search by words needs some words, and can't filter by entity, type, main, tone or event"
             )
         if self.since and self.until and self.since >= self.until:
             raise NewsrankError(f"since ({self.since}) must be before until ({self.until})")
 
     @cached_property
+    def query(self) -> Query:
+        return self.meant or parse(self.text)
+
+    @cached_property
     def words(self) -> list[str]:
-        return split_words(self.text)
+        return [word for term in self.query.terms for word in term.words]
 
-    @cached_property
+    @property
     def entity_ids(self) -> list[str]:
-        """So that "U.S." also finds an article that only says "America"."""
-        return sorted({self.text.strip(), *(self.meant.ids if self.meant else ())})
+        return self.query.entity_ids if self.among is None else list(self.among)
 
     @cached_property
-    def name_words(self) -> list[str]:
-        """The words to look for in entities' names. Barclays is known, so it isn't the Barclays Center."""
-        if self.meant and self.meant.is_known:
-            return []
-        return split_words(self.meant.name) or self.words if self.meant else self.words
+    def names(self) -> list[str]:
+        """An entity also matches by having any of these, as words in a row, in a name."""
+        return self.query.names if self.among is None else []
 
     @property
     def period(self) -> Period:
         return Period(self.since, self.until)
 
     @property
-    def asks_for_news(self) -> bool:
-        """Whether it keeps only entities with some tone or event."""
-        return bool(self.tone or self.event)
+    def names_entities(self) -> bool:
+        return bool(self.words) or self.among is not None
+
+    @property
+    def needs_entity(self) -> bool:
+        """Whether it keeps only certain entities, or those with some tone or event."""
+        return bool(self.tone or self.event) or self.among is not None
 
     @property
     def is_by_salience(self) -> bool:
-        return self.order == "salience" and bool(self.words)
+        return self.order == "salience" and self.names_entities
 
     @property
     def finds_entities(self) -> bool:
-        return self.by != "words" and (bool(self.words) or self.asks_for_news)
+        return self.by != "words" and (bool(self.words) or self.needs_entity)
 
     @property
     def finds_articles(self) -> bool:
         """Whether articles are found in their own right, and not only through an entity's name."""
-        if self.asks_for_news:
+        if self.needs_entity:
             return False
         return not self.words or (self.by != "entity" and not self.entity_kind)
 
@@ -144,6 +157,7 @@ class Hit(BaseModel):
         default={}, description="The entity's ticker, Wikipedia title and the like."
     )
     sentence: str = Field("", description="The one that best shows the entity, or else the words.")
+    marks: list[str] = Field(default=[], description="The mentions or the words that match in `sentence`.")
 
 
 class Hits(BaseModel):
@@ -175,13 +189,35 @@ def describe_hit(article: StoredArticle, entity_id: str | None, search: Search) 
     for found in appearances(article, matching[:1]):
         about |= found.model_dump(include=Hit.model_fields.keys() - about.keys() - {"time"})
         about["entity_id"] = found.id
-    if search.words and not matching:
-        about["sentence"] = _sentence_with(set(search.words), article.text[:_SEARCHED_LENGTH])
-    return Hit(**about, time=article.time)
+    matching = matching[:1] if search.finds_entities else []
+    wanted = search.query.forms if search.among is not None or not matching else set()
+    shown = [*matching, *(each for each in article.entities if each.id == search.beside)]
+    names = {m.text for entity in shown for m in entity.mentions if m.kind != "pronoun"}
+    if search.relation and matching:
+        _, type, other = search.relation.split(" ", 2)
+        about["sentence"] = evidence(article, type, {matching[0].id, other}) or about["sentence"]
+        names |= {m.text for e in article.entities if e.id == other for m in e.mentions if m.kind == "name"}
+    elif wanted or search.beside:
+        groups = [{" ".join(search_words(m.text)) for m in e.mentions if m.kind == "name"} for e in shown]
+        groups += [set(forms) for term in search.query.terms for forms in term.forms] if wanted else []
+        about["sentence"] = _sentence_with(groups, article.text[:_SEARCHED_LENGTH]) or about.get(
+            "sentence", ""
+        )
+    folded = _folded(about.get("sentence", ""))
+    marks = [each for each in names | wanted if _folded(each).strip() and _folded(each) in folded]
+    return Hit(**about, time=article.time, marks=sorted(marks))
 
 
-def _sentence_with(words: set[str], text: str) -> str:
-    """The first sentence with the most of the words, or nothing if none has any."""
-    sentences = ["", *(text[start:end] for start, end in split_sentences(text))]
-    best = max(sentences, key=lambda sentence: len(words.intersection(split_words(sentence))))
+def _folded(text: str) -> str:
+    return f" {' '.join(search_words(text))} "
+
+
+def _sentence_with(groups: list[set[str]], text: str) -> str:
+    """The first sentence that has something from most of the groups, or nothing if none has any."""
+
+    def count(sentence: str) -> int:
+        folded = _folded(sentence)
+        return sum(any(words and f" {words} " in folded for words in group) for group in groups)
+
+    best = max(["", *(text[start:end] for start, end in split_sentences(text))], key=count)
     return textwrap.shorten(best, LONGEST_SENTENCE, placeholder="…")

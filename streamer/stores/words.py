@@ -4,6 +4,9 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from anyascii import anyascii
+from Stemmer import Stemmer
+
 from schemas.article import Article
 from schemas.ranked import Entity
 
@@ -13,6 +16,12 @@ _POSSESSIVE = re.compile(r"'s\b")
 _OTHER_PUNCTUATION = re.compile(r"[^\x00-\x7f](?<!\w)")
 _ASCII_PUNCTUATION = bytes(code if code > 127 or chr(code).isalnum() else ord(" ") for code in range(256))
 _LONGEST_WORD = 64
+_AMPERSAND = re.compile(r"(?<=[^\W_])&(?=[^\W_])")
+_WITH_AMPERSAND = re.compile(r"(?<![^\W_])[^\W_]+(?:&[^\W_]+)+")
+# Latin letters, such as ł and ø, which are no plainer letter with an accent.
+_ODD_LETTER = re.compile("[\u00c0-\u024f]")
+_ENDINGS = ("", "s", "es", "ed", "ing", "e", "y", "ies", "ied", "ying")
+_SHORTEST_INFLECTED = 3
 
 
 def split_words(text: str) -> list[str]:
@@ -33,9 +42,42 @@ def split_as_written(text: str) -> list[str]:
     )
 
 
+def search_words(text: str) -> list[str]:
+    """As `split_words`, but AT&T is one word, and Wałęsa is `walesa`."""
+    return split_words(_plain(_AMPERSAND.sub("and", text) if "&" in text else text))
+
+
+def spellings(words: str) -> list[str]:
+    """As they are, and as a keyboard without their odd letters would have them."""
+    return list(dict.fromkeys([words, _plain(words)]))
+
+
+def _plain(text: str) -> str:
+    return text if text.isascii() else _ODD_LETTER.sub(lambda letter: anyascii(letter[0]), text)
+
+
+def inflections(word: str) -> list[str]:
+    """Its regular plurals and tenses. The search has these and not the index, so quotes can ask for one."""
+    if len(word) < _SHORTEST_INFLECTED or not (word.isascii() and word.isalpha()):
+        return [word]
+    stem = Stemmer("english").stemWord  # One of its own, since a stemmer is not thread-safe.
+    roots = {word.removesuffix(ending) for ending in _ENDINGS if len(word) - len(ending) >= 2}
+    roots |= {root[:-1] if root[-1] == root[-2] else root + root[-1] for root in roots}
+    forms = {root + ending for root in roots for ending in _ENDINGS}
+    return sorted(form for form in forms if len(form) >= _SHORTEST_INFLECTED and stem(form) == stem(word))
+
+
+def has_phrase(text: str, phrase: str) -> bool:
+    return f" {' '.join(search_words(phrase))} " in f" {' '.join(search_words(text))} "
+
+
 def body_words(article: Article) -> str:
-    """Each word of the article, once."""
-    return " ".join(dict.fromkeys(split_words(f"{article.title}\n{article.text}")))
+    """Each word of the article, once. AT&T also gives its parts, and Wałęsa both spellings."""
+    text = f"{article.title}\n{article.text}"
+    words = dict.fromkeys(split_words(text))
+    others = [word for word in words if not word.isascii()]
+    others += _WITH_AMPERSAND.findall(text) if "&" in text else []
+    return " ".join(words | dict.fromkeys(search_words(" ".join(others))))
 
 
 def name_words(entity: Entity) -> list[str]:
@@ -43,7 +85,7 @@ def name_words(entity: Entity) -> list[str]:
     names = {entity.name, *(mention.text for mention in entity.mentions if mention.kind == "name")}
     if entity.links.keys() == {"ticker"}:  # Only the article gave it, so only this finds the firm by it.
         names.add(entity.links["ticker"])
-    return sorted(set(map(_fold_name, names)))
+    return sorted({spelling for name in names for spelling in spellings(_fold_name(name))})
 
 
 @lru_cache(maxsize=4096)

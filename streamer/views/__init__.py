@@ -1,1 +1,1 @@
-"""What an analyst asks of a store: trends, stories and all about one entity."""
+"""What an analyst asks of a store: a portfolio, a brief, comparisons, trends, stories and one entity."""

@@ -1,27 +1,26 @@
 """All about one entity."""
 
 from datetime import datetime, timedelta
-from itertools import pairwise
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from schemas.stored import StoredArticle
-from streamer.moments import start_of_step
-from streamer.stores.appearances import quote
+from streamer.stores.appearances import evidence
 from streamer.stores.base import Store
 from streamer.stores.figures import Period
 from streamer.stores.search import Search
 from streamer.views.stories import Named, Story, find_stories
-
-_MOST_POINTS = 60
-_STEPS = [timedelta(hours=hours) for hours in (1, 6, 24, 7 * 24, 30 * 24, 91 * 24, 365 * 24)]
+from streamer.views.timeline import TICK, Span, beginning, present, steps
 
 
 class Point(BaseModel):
     """An entity in one step of time."""
 
     time: datetime = Field(description="The step's start.")
+    since: datetime = Field(
+        description="What it counts: the outer steps end with the period, or take in strays."
+    )
+    until: datetime
     articles: int
     stories: int
     salience: float = Field(description="The mean over the articles, or 0 with none.")
@@ -29,7 +28,7 @@ class Point(BaseModel):
 
 
 class Companion(Named):
-    articles: int = Field(description="How many of the entity's articles are about this other one.")
+    articles: int = Field(description="How many articles have both.")
 
 
 class Related(BaseModel):
@@ -76,7 +75,7 @@ def profile(store: Store, entity_id: str, period: Period, *, limit: int = 10) ->
     named = {id: {"id": id, "name": name, "type": type} for id, (name, type) in names.items()}
     if span is None or entity_id not in named:
         return None
-    step, timeline = _timeline(store, entity_id, *span)
+    step, timeline = _timeline(store, entity_id, period, *span)
     witnesses = store.get({found.latest_article for found in relations.values()})
     return Profile.model_validate(
         {
@@ -97,7 +96,8 @@ def profile(store: Store, entity_id: str, period: Period, *, limit: int = 10) ->
                     "other": named[other],
                     "articles": found.articles,
                     "article_id": found.latest_article,
-                    "evidence": _evidence(witnesses.get(found.latest_article), type, {entity_id, other}),
+                    "evidence": (witness := witnesses.get(found.latest_article))
+                    and evidence(witness, type, {entity_id, other}),
                 }
                 for (role, type, other), found in relations.items()
                 if other in named
@@ -112,34 +112,26 @@ def _links(store: Store, entity_id: str, last_seen: datetime) -> dict[str, str]:
     return latest[0].links if latest and latest[0].entity_id == entity_id else {}
 
 
-def _evidence(article: StoredArticle | None, type: str, between: set[str]) -> str | None:
-    if article is None:
-        return None
-    ids = {entity.rank: entity.id for entity in article.entities}
-    quotes = (
-        quote(article, relation.evidence)
-        for relation in article.relations
-        if relation.evidence
-        and "_".join(relation.type.split()) == type
-        and {ids.get(relation.head), ids.get(relation.tail)} == between
-    )
-    return next(quotes, None)
-
-
-def _timeline(store: Store, entity_id: str, first: datetime, last: datetime) -> tuple[timedelta, list[Point]]:
-    step = next((step for step in _STEPS if (last - first) / step < _MOST_POINTS), _STEPS[-1])
-    start = start_of_step(first, step)
-    starts = [start + number * step for number in range((last - start) // step + 1)]
-    edges = [first, *starts[1:], last + timedelta(milliseconds=1)]
-    periods = [Period(since, until) for since, until in pairwise(edges)]
+def _timeline(
+    store: Store, entity_id: str, period: Period, first_seen: datetime, last_seen: datetime
+) -> tuple[timedelta, list[Point]]:
+    """It runs on to the period's end, so that a silence shows. A stray date doesn't stretch it."""
+    end = present(store)
+    first = max(period.since or first_seen, beginning(store, end))
+    last = min(period.until - TICK, end) if period.until else end
+    if first > last or first_seen > last or last_seen < first:
+        first, last = first_seen, last_seen
+    step, spans = steps(first, last, whole=Span(min(first, first_seen), max(last, last_seen) + TICK))
+    periods = [span.period for span in spans.values()]
     coverage = store.figures.coverage([entity_id], periods, prominent_only=False)[entity_id]
     return step, [
         Point(
             time=time,
+            **span._asdict(),
             articles=found.articles,
             stories=found.stories,
             salience=round(found.salience, 3),
             tone=found.tone and round(found.tone, 3),
         )
-        for time, found in zip(starts, coverage, strict=True)
+        for (time, span), found in zip(spans.items(), coverage, strict=True)
     ]

@@ -27,6 +27,7 @@ class Story(BaseModel):
     first_article: str = Field(description="The id of its first article.")
     entities: list[Named] = Field(description="That article's main entities.")
     articles: int
+    articles_in_period: int | None = Field(None, description="Of those, how many the request asked for.")
     duplicates: int = Field(description="How many of its articles are copies.")
     sources: list[str] = Field(description="Its outlets, the busiest first.")
     first_seen: datetime
@@ -37,7 +38,10 @@ def find_stories(
     store: Store, period: Period, *, entity_id: str | None = None, order: StoryOrder = "size", limit: int = 20
 ) -> list[Story]:
     """Stories with an article in the period, by the number of such articles or the time of the latest."""
-    return get_stories(store, store.figures.story_ids(period, entity_id=entity_id, order=order, limit=limit))
+    counts = store.figures.story_ids(period, entity_id=entity_id, order=order, limit=limit)
+    return [
+        s.model_copy(update={"articles_in_period": counts[s.id]}) for s in get_stories(store, list(counts))
+    ]
 
 
 def get_stories(store: Store, ids: Sequence[str]) -> list[Story]:

@@ -1,7 +1,7 @@
 """Entities by their rise against their own past."""
 
 import math
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 from pydantic import BaseModel, Field
 
@@ -9,6 +9,7 @@ from schemas.errors import NewsrankError
 from streamer.stores.base import Store
 from streamer.stores.figures import Coverage, Period
 from streamer.views.stories import Named
+from streamer.views.timeline import present
 
 PAST_WINDOWS = 7
 LONGEST_WINDOW = timedelta(days=3650)
@@ -16,11 +17,6 @@ LONGEST_WINDOW = timedelta(days=3650)
 _WINDOWS = [timedelta(days=days) for days in (1, 3, 7, 30)]
 _ENOUGH_STORIES = 8
 _CANDIDATES = 1000
-_CLOCK_SKEW = timedelta(minutes=5)
-_LONGEST_PAUSE = timedelta(days=3)
-# Up to three of the newest 30 are strays, if six usual gaps and three hours lie between them and the rest.
-_TIMES_COMPARED, _MOST_STRAYS, _ARTICLES_A_STRAY = 30, 3, 5
-_STRAY_GAPS, _LEAST_STRAY_GAP = 6, timedelta(hours=3)
 # The weight that even an entity with no past is expected to have, so that one passing story is no trend.
 _PRIOR_WEIGHT = 0.5
 
@@ -39,21 +35,6 @@ class Trending(BaseModel):
     at: datetime = Field(description="The end of the window.")
     window_seconds: int
     trends: list[Trend]
-
-
-def present(store: Store) -> datetime:
-    """The time of the newest article whose date is no stray: ahead of the clock, or far ahead of the rest."""
-    now, figures = datetime.now(UTC), store.figures
-    times = figures.newest_times(Period(until=now + _CLOCK_SKEW), limit=_TIMES_COMPARED)
-    times = times or figures.newest_times(Period(), limit=_TIMES_COMPARED) or [now]
-    for n_strays in range(min(_MOST_STRAYS, len(times) // _ARTICLES_A_STRAY), 0, -1):
-        last_stray, newest, *others = times[n_strays - 1 :]
-        usual_gap = (newest - others[-1]) / len(others)
-        # In a live stream, an article after a pause is simply the latest news.
-        is_live = now - newest < _LONGEST_PAUSE
-        if not is_live and last_stray - newest > max(_LEAST_STRAY_GAP, _STRAY_GAPS * usual_gap):
-            return newest
-    return times[0]
 
 
 def trending(

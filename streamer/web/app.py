@@ -15,10 +15,12 @@ from streamer.monitoring.health import Health
 from streamer.monitoring.server import create_app
 from streamer.stores.base import Store
 from streamer.stores.errors import StoreError
-from streamer.web import api, pages
+from streamer.views.status import Surroundings
+from streamer.web import api, desk, editing, pages
+from streamer.web.access import Access
 from streamer.web.backend import Backend
 from streamer.web.queries import explain
-from streamer.web.rendering import render
+from streamer.web.rendering import render_error
 
 log = logging.getLogger(__name__)
 
@@ -30,19 +32,23 @@ _HEADERS = {
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
     # A publisher shouldn't learn from a visit what an analyst was searching for.
-    "Referrer-Policy": "no-referrer",
+    "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "private, no-cache",
 }
 
 
-def create_site(store: Store, health: Health) -> FastAPI:
+def create_site(
+    store: Store, health: Health, access: Access | None = None, surroundings: Surroundings | None = None
+) -> FastAPI:
+    access = access or Access()
     app = create_app(health)
     app.description = "Who and what the news is about. Times are in UTC."
-    app.state.backend = Backend(store, health)
-    app.include_router(api.router)
-    app.include_router(pages.router)
+    app.state.backend = Backend(store, health, access, surroundings or Surroundings())
+    for part in (api, pages, desk, editing):
+        app.include_router(part.router)
     app.mount("/static", StaticFiles(packages=[(__package__, "static")]))
+    app.middleware("http")(access.ask_for_password)
     app.middleware("http")(_add_headers)
     for kind in (NewsrankError, RequestValidationError, HTTPException, Exception):
         app.add_exception_handler(kind, _report)
@@ -61,7 +67,7 @@ def _report(request: Request, error: Exception) -> Response:
     if request.url.path.startswith("/api/"):
         response = JSONResponse(dict(api.Problem(error=message)), status)
     else:
-        response = render(request, "error.html", status_code=status, code=status, message=message)
+        response = render_error(request, status, message)
     # The answer to an unforeseen error doesn't pass through the middleware.
     response.headers.update(_HEADERS | dict(getattr(error, "headers", None) or {}))
     return response

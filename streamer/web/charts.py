@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from streamer.views.timeline import Span
 from streamer.web.wording import days, moment
 
 _DAY = timedelta(days=1)
@@ -29,12 +30,12 @@ class Column(NamedTuple):
         return round(self.left + self.width / 2, 2)
 
 
-def columns(counts: Mapping[datetime, int], step: timedelta) -> list[Column]:
-    """`counts` goes by the start of each step, in order."""
+def columns(spans: Mapping[datetime, Span], counts: Sequence[int], step: timedelta) -> list[Column]:
+    """`spans` has what each step counts, by its start. A column leads to just that."""
     width = 100 / max(len(counts), _FEWEST_SLOTS)
     margin = (100 - width * len(counts)) / 2
-    labels = _labels(list(counts), step)
-    highest = max(1, *counts.values())
+    labels = _labels(list(spans), step)
+    highest = max(1, *counts)
     return [
         Column(
             left=round(margin + number * width, 2),
@@ -44,18 +45,19 @@ def columns(counts: Mapping[datetime, int], step: timedelta) -> list[Column]:
             start=start,
             name=_name(start, step),
             label=labels.get(start, ""),
-            bounds=bounds(start, start + step),
+            bounds=bounds(*spans[start]),
         )
-        for number, (start, count) in enumerate(counts.items())
+        for number, (start, count) in enumerate(zip(spans, counts, strict=True))
     ]
 
 
 def bounds(since: datetime, until: datetime) -> dict[str, str]:
     """The parameters of a search from `since` up to, but without, `until`: plain days where they can be."""
     last = until - timedelta(milliseconds=1)
-    if last.date() != until.date() and since.time() == until.time():
-        return {"from": since.date().isoformat(), "to": last.date().isoformat()}
-    return {"from": exact(since), "to": exact(last)}
+    return {
+        "from": exact(since) if since.time() != since.time().min else since.date().isoformat(),
+        "to": exact(last) if until.time() != until.time().min else last.date().isoformat(),
+    }
 
 
 def exact(time: datetime) -> str:

@@ -1,7 +1,6 @@
 """The pages. Each is whole without scripts, and its address holds all of its state."""
 
 from collections import defaultdict
-from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
@@ -9,15 +8,21 @@ from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
 from pydantic import Field
 
+from schemas.alert import UNDELIVERED
 from schemas.errors import NewsrankError
 from schemas.ranked import ENTITY_TYPES, EVENT_TYPES
-from streamer.stores.base import Store
+from streamer.indexing.watchlists.matching import resolve_row
+from streamer.stores.alerts import AlertFilter
 from streamer.stores.errors import StoreError
 from streamer.stores.figures import Period
-from streamer.stores.search import DEEPEST_HIT, Hit
+from streamer.stores.query import parse
+from streamer.stores.search import DEEPEST_HIT
 from streamer.views.entity import profile
 from streamer.views.stories import find_stories, get_stories
-from streamer.views.trends import present, trending
+from streamer.views.suggestions import near_names
+from streamer.views.timeline import Span, present
+from streamer.views.trends import trending
+from streamer.views.unread import unread_since
 from streamer.web import charts, queries, reading, wording
 from streamer.web.activity import recent_steps
 from streamer.web.backend import Served, unknown_entity
@@ -28,7 +33,7 @@ router = APIRouter(include_in_schema=False)
 _HITS_A_PAGE = 20
 _ALERTS_A_PAGE = 25
 _ENTITY_LIST = 5
-_RECENT_DAYS = (7, 30, 365)
+_LONGEST_SOUGHT = 200
 
 
 class _SearchPage(queries.SearchFilters):
@@ -37,6 +42,7 @@ class _SearchPage(queries.SearchFilters):
 
 class _AlertsPage(queries.ListQuery):
     page: int = Field(1, ge=1, le=DEEPEST_HIT // _ALERTS_A_PAGE - 1)
+    undelivered: bool = False
 
 
 @router.get("/")
@@ -45,13 +51,15 @@ def now(request: Request, backend: Served) -> HTMLResponse:
     store, status = backend.store, backend.status()
     if not status.articles:
         return render(request, "welcome.html", status=status)
+    backend.check_types(query.type)
     newest = present(store)
     found = trending(store, at=query.end or newest, window=query.length, type=query.type, limit=query.limit)
     window = timedelta(seconds=found.window_seconds)
     until = found.at + timedelta(milliseconds=1)
     period = Period(until - window, until)
-    step, starts = recent_steps(store, at=found.at, window=window)
-    steps = [Period(start, min(start + step, until)) for start in starts]
+    step, spans = recent_steps(store, at=found.at, window=window)
+    steps, bounds = [span.period for span in spans.values()], charts.bounds(until - window, until)
+    latest = store.alerts.latest(Period(until=until), limit=4)
     before = Period(until - 2 * window, until - window)
     articles_before, articles, *counts = store.figures.count_articles([before, period, *steps])
     # Finer than a trend's own sparkline, and on the same axis as the chart above.
@@ -66,19 +74,23 @@ def now(request: Request, backend: Served) -> HTMLResponse:
         is_stale=datetime.now(UTC) - newest > max(window, timedelta(days=1)),
         window=window,
         window_minutes=found.window_seconds // 60,
-        bounds=charts.bounds(until - window, until),
+        bounds=bounds,
+        before=charts.bounds(until - 2 * window, until - window),
+        during=bounds if query.at else {},
         articles=articles,
         articles_before=articles_before,
         story_count=store.figures.count_stories(period),
         step=step,
-        columns=charts.columns(dict(zip(starts, counts, strict=True)), step),
+        columns=charts.columns(spans, counts, step),
         trends=found.trends,
         sparklines={
             id: charts.sparkline([c.articles * c.salience for c in past]) for id, past in history.items()
         },
         limit=query.limit,
         stories=find_stories(store, period, limit=(query.limit + 1) // 2),
-        alerts=store.alerts.latest(Period(until=until), limit=4),
+        alerts=latest,
+        mentions=backend.mentions(latest),
+        lists=backend.watchlists.all(),
     )
 
 
@@ -91,19 +103,27 @@ def search(request: Request, backend: Served) -> HTMLResponse:
         "search.html",
         type_choices={"": "Any"} | {type: type.capitalize() for type in ENTITY_TYPES},
         event_choices={"": "Any"} | {event: event.capitalize() for event in EVENT_TYPES},
+        list_choices={"": "Any"} | {each.name: each.name for each in backend.watchlists.all()},
         outlet_choices={"": "Any"} | {outlet: outlet for outlet in backend.outlets()},
     )
     try:
         query = _SearchPage.from_link(request.query_params)
-        found = store.search(query.search(offset=(query.page - 1) * _HITS_A_PAGE, limit=_HITS_A_PAGE))
+        found = backend.search(query, offset=(query.page - 1) * _HITS_A_PAGE, limit=_HITS_A_PAGE)
     except StoreError:
         raise
     except NewsrankError as error:
         # The form stays, with what was typed, so that it can be put right.
         return form(status_code=400, problem=str(error), story=None, is_main="main" in request.query_params)
     stories = store.figures.stories({hit.story for hit in found.hits})
+    role, type, other = query.relation.split(" ", 2) if query.relation else ("", "", query.beside)
+    names = store.figures.names(list(filter(None, [query.q, other])))
     return form(
         problem=None,
+        subject=query.name or names.get(query.q, [""])[0],
+        link_to_other=wording.relation(type, role).lower() if type else "with",
+        other=other and names.get(other, [other])[0],
+        other_id=other,
+        near=[] if found.total or not query.q else near_names(store, query.q),
         story=next(iter(get_stories(store, [query.story])), None) if query.story else None,
         story_sizes={id: story.articles for id, story in stories.items() if id != query.story},
         is_main=query.main,
@@ -119,11 +139,25 @@ def search(request: Request, backend: Served) -> HTMLResponse:
 def alerts(request: Request, backend: Served) -> HTMLResponse:
     query = _AlertsPage.from_link(request.query_params)
     end = query.page * _ALERTS_A_PAGE
-    found = backend.store.alerts.latest(
-        query.period, entity_id=backend.current_id(query.entity), limit=end + 1
+    entity_id = backend.current_id(query.entity)
+    wanted = AlertFilter(
+        published=query.period,
+        entity_ids=[entity_id] if entity_id else None,
+        deliveries=UNDELIVERED if query.undelivered else None,
     )
-    shown = found[end - _ALERTS_A_PAGE : end]
-    return render(request, "alerts.html", alerts=shown, page=query.page, has_more=len(found) > end)
+    shown = backend.store.alerts.find(wanted, limit=end)[end - _ALERTS_A_PAGE :]
+    total = backend.store.alerts.count(wanted)
+    return render(
+        request,
+        "alerts.html",
+        alerts=shown,
+        mentions=backend.mentions(shown),
+        total=total,
+        unread_since=unread_since(backend.store),
+        lists=backend.watchlists.all(),
+        page=query.page,
+        has_more=total > end,
+    )
 
 
 @router.get("/entity")
@@ -135,40 +169,48 @@ def entity(request: Request, backend: Served) -> Response:
     named = (found.name, found.type) if found else store.figures.names([query.id]).get(query.id)
     if not named:
         raise unknown_entity(query.id)
-    today = present(store).date()
+    lists, knowledge = backend.watchlists.all(), store.knowledge()
     page = partial(
         render,
         request,
         "entity.html",
         entity={"id": query.id, "name": named[0], "type": named[1]},
-        recent={days: (today - timedelta(days=days - 1)).isoformat() for days in _RECENT_DAYS},
+        recent=backend.recent_days(7, 30, 365),
+        lists=lists,
+        watching=[
+            w.name for w in lists if any(query.id in resolve_row(row, knowledge).ids for row in w.rows)
+        ],
         profile=found,
     )
     if not found:
         return page()
     filters = {"q": query.id, "by": "entity", "from": query.first, "to": query.last}
     # A country is mentioned in every other story, but few are about it.
-    about = _hits(store, {**filters, "main": True, "order": "time"}, limit=4 * _ENTITY_LIST)
-    own_stories = get_stories(store, list(dict.fromkeys(hit.story for hit in about))[:_ENTITY_LIST])
+    n_stories, own = (query.limit + 1) // 2, queries.SearchFilters.model_validate(filters)
+    about = backend.search(own.model_copy(update={"main": True, "order": "time"}), limit=4 * n_stories)
+    story_ids = list(dict.fromkeys(hit.story for hit in about.hits))
+    has_more_stories = len(story_ids) > n_stories or about.total > len(about.hits)
     relations = defaultdict(list)
     for related in found.relations:
         relations[wording.relation(related.type, related.role)].append(related)
     step, points = timedelta(seconds=found.step_seconds), found.timeline
-    columns = charts.columns({point.time: point.articles for point in points}, step)
+    spans = {point.time: Span(point.since, point.until) for point in points}
+    columns = charts.columns(spans, [point.articles for point in points], step)
+    latest = store.alerts.latest(query.period, entity_id=query.id, limit=3)
     return page(
         step=step,
         columns=columns,
         steps=[(column, point) for column, point in zip(columns, points, strict=True) if point.articles],
         relations=relations,
         filters=filters,
-        own_stories=own_stories,
-        hits=_hits(store, filters, limit=_ENTITY_LIST),
-        alerts=store.alerts.latest(query.period, entity_id=query.id, limit=3),
+        own_stories=get_stories(store, story_ids[:n_stories]),
+        has_more_stories=has_more_stories if story_ids else len(found.stories) == query.limit,
+        limit=query.limit,
+        longer=min(5 * query.limit, queries.MOST_LISTED),
+        hits=backend.search(own, limit=_ENTITY_LIST).hits,
+        alerts=latest,
+        mentions=backend.mentions(latest),
     )
-
-
-def _hits(store: Store, filters: Mapping[str, object], *, limit: int) -> list[Hit]:
-    return store.search(queries.SearchFilters.model_validate(filters).search(offset=0, limit=limit)).hits
 
 
 @router.get("/article")
@@ -179,6 +221,7 @@ def article(request: Request, backend: Served) -> HTMLResponse:
         "article.html",
         article=found,
         title=reading.stretches(found, "title"),
+        sought=parse(request.query_params.get("q", "")[:_LONGEST_SOUGHT]).forms,
         paragraphs=reading.paragraphs(found),
         branches=reading.hierarchy(found),
         by_rank={entity.rank: entity for entity in found.entities},

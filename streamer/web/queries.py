@@ -2,9 +2,18 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime, timedelta
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_origin
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+from starlette.datastructures import QueryParams
 
 from schemas.article import MAX_LENGTHS
 from schemas.errors import NewsrankError
@@ -13,7 +22,8 @@ from streamer.moments import read_end, read_moment, read_span
 from streamer.stores.figures import Period, StoryOrder
 from streamer.stores.search import DEEPEST_HIT, Search
 
-_MOST_LISTED = 1000
+MOST_LISTED = 1000
+DAYS_COMPARED = 30
 
 
 def _readable_by(read: Callable[[str], object]) -> AfterValidator:
@@ -27,10 +37,11 @@ def _readable_by(read: Callable[[str], object]) -> AfterValidator:
 
 
 Id = Annotated[str, Field(min_length=1, max_length=MAX_LENGTHS["id"])]
+Name = Annotated[str, Field(max_length=MAX_LENGTHS["id"]), AfterValidator(str.strip)]
 Moment = Annotated[str, _readable_by(read_moment)]
 Span = Annotated[str, _readable_by(read_span)]
 TypeName = Annotated[str, Field(max_length=100), AfterValidator(str.lower)]
-Limit = Annotated[int, Field(ge=1, le=_MOST_LISTED, description="The most to list.")]
+Limit = Annotated[int, Field(ge=1, le=MOST_LISTED, description="The most to list.")]
 
 
 def explain(problems: Sequence[Mapping[str, Any]]) -> str:
@@ -39,7 +50,7 @@ def explain(problems: Sequence[Mapping[str, Any]]) -> str:
 
 
 def _explain(problem: Mapping[str, Any]) -> str:
-    name = problem["loc"][-1]
+    name = next(part for part in reversed(problem["loc"]) if isinstance(part, str))
     if problem["type"] == "extra_forbidden":
         return f"There is no parameter {name!r}: /api lists them"
     return f"{name}: {problem['msg'].removeprefix('Value error, ')}"
@@ -57,9 +68,14 @@ class Query(BaseModel):
     @classmethod
     def from_link(cls, parameters: Mapping[str, str]) -> Self:
         """Passes over unknown parameters, which mail and chat programs add to links."""
-        names = {field.alias or name for name, field in cls.model_fields.items()}
+        fields, given = {f.alias or name: f for name, f in cls.model_fields.items()}, QueryParams(parameters)
+        values = {
+            name: given.getlist(name) if get_origin(field.annotation) is list else given[name]
+            for name, field in fields.items()
+            if name in given
+        }
         try:
-            return cls.model_validate({name: parameters[name] for name in names if name in parameters})
+            return cls.model_validate(values)
         except ValidationError as error:
             raise NewsrankError(explain(error.errors())) from None
 
@@ -80,7 +96,19 @@ class PeriodQuery(Query):
 
 
 class SearchFilters(PeriodQuery):
-    q: str = Field("", max_length=MAX_LENGTHS["id"], description="An entity's name or id, or words.")
+    q: str = Field(
+        "",
+        max_length=MAX_LENGTHS["id"],
+        description="An entity's name or id, or words, with `OR`, `-word` and quoted phrases.",
+    )
+    watchlist: Name | None = Field(None, description="Only entities on this list. `q` then stands for words.")
+    name: Name | None = Field(
+        None, description="Likewise, only this row of the list, or this name or ticker."
+    )
+    beside: Id | None = Field(None, description="Only articles that also have the entity of this id.")
+    relation: Name | None = Field(
+        None, description="Only where it has this, as in `head leads organization:x`."
+    )
     by: Literal["both", "entity", "words"] = Field("both", description="What `q` is matched with.")
     type: TypeName | None = Field(None, description="Only entities of this type, such as `person`.")
     main: bool = Field(False, description="Only articles that are about the entity.")
@@ -90,11 +118,14 @@ class SearchFilters(PeriodQuery):
     story: Id | None = Field(None, description="Only from this story.")
     order: Literal["salience", "time"] = Field("salience", description="The order of the entity matches.")
 
-    def search(self, *, offset: int, limit: int) -> Search:
+    def search(self, *, among: tuple[str, ...] | None, offset: int, limit: int) -> Search:
         period = self.period
         return Search(
             text=self.q,
-            by=self.by if self.q else "both",
+            by=self.by if self.q and among is None else "both",
+            among=among,
+            beside=self.beside,
+            relation=self.relation,
             type=self.type,
             main_only=self.main,
             tone=self.tone,
@@ -147,3 +178,24 @@ class EntityQuery(PeriodQuery):
 
 class ArticleQuery(Query):
     id: Id = Field(description="The article's own id.")
+
+
+class DeskQuery(PeriodQuery):
+    watchlist: Name | None = Field(None, description="The list's name. By default, all lists.")
+
+
+class CompareQuery(PeriodQuery):
+    name: list[Name] = Field([], description="A name, ticker or id. Repeat it for each entity.")
+
+    @field_validator("name")
+    @classmethod
+    def _filled(cls, names: list[str]) -> list[str]:
+        return list(filter(None, names))
+
+
+class DailyQuery(DeskQuery, CompareQuery):
+    """Names, if any are given, take the place of the lists."""
+
+
+class NamesQuery(Query):
+    q: Name = Field(description="The start of a name, or a misspelt one.")

@@ -2,15 +2,17 @@
 
 import re
 from collections import defaultdict
-from itertools import pairwise
+from collections.abc import Iterable
+from itertools import groupby, pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 from schemas.ranked import Entity, FieldName, Mention, RankedArticle
-from streamer.stores.words import split_words
+from streamer.stores.words import search_words
 
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 _LINE_END = re.compile(r"\n")
-_WORD = re.compile(r"([^\W_]+(?:\.[^\W_]\b)*)")
+_WORD = re.compile(r"([^\W_]+(?:\.[^\W_]\b|&[^\W_]+|['’]s\b)*)")
 
 
 class Marked(NamedTuple):
@@ -64,10 +66,17 @@ def paragraphs(article: RankedArticle) -> list[list[Stretch]]:
     return [paragraph for paragraph in found if any(stretch.text.strip() for stretch in paragraph)]
 
 
-def cut_at_words(sentence: str, wanted: str) -> list[tuple[str, bool]]:
-    """The sentence in pieces, each with whether a search would take it for one of the wanted words."""
-    words = set(split_words(wanted))
-    return [(piece, not words.isdisjoint(split_words(piece))) for piece in _WORD.split(sentence)]
+def cut_at_words(sentence: str, wanted: Iterable[str]) -> list[tuple[str, bool]]:
+    """The sentence in pieces, each with whether a search would take it for part of a wanted word or name."""
+    pieces = _WORD.split(sentence)
+    words = [" ".join(search_words(piece)) for piece in pieces[1::2]]
+    marked = [False] * len(pieces)
+    for phrase in filter(None, map(search_words, set(wanted))):
+        for start in range(len(words)):
+            if words[start : start + len(phrase)] == phrase:
+                marked[2 * start + 1 : 2 * (start + len(phrase))] = [True] * (2 * len(phrase) - 1)
+    runs = groupby(zip(pieces, marked, strict=True), key=itemgetter(1))
+    return [("".join(piece for piece, _ in run), is_wanted) for is_wanted, run in runs]
 
 
 def hierarchy(article: RankedArticle) -> list[Branch]:

@@ -13,6 +13,7 @@ _RELATIONS = {
     "part_of": ("Part of", "Includes"),
     "relative_of": ("Relative of", "Relative of"),
 }
+KINDS = {"new": "New story", "development": "Development", "rehash": "Rehash"}
 _PLURALS = {"story": "stories", "copy": "copies", "entity": "entities", "person": "people"}
 
 

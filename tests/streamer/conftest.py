@@ -4,12 +4,15 @@ from contextlib import ExitStack, closing
 
 import pytest
 
+from streamer.indexing.alerts.past import record_past_matches
 from streamer.indexing.indexer import Indexer
 from streamer.settings.index import IndexSettings
 from streamer.settings.store import StoreSettings
 from streamer.stores.elastic.connection import Connection
 from streamer.stores.opening import open_elasticsearch
 from streamer.stores.sqlite.store import SqliteStore
+from streamer.stores.watchlists import StoredWatchlists
+from tests.streamer import desk
 
 
 @pytest.fixture
@@ -66,3 +69,15 @@ def start_indexer():
 @pytest.fixture
 def index(store, start_indexer):
     return start_indexer(store)
+
+
+@pytest.fixture
+def desk_store(store, start_indexer, tmp_path):
+    """With the news of `desk.py`, and its names in the file `holdings.txt`."""
+    (tmp_path / "holdings.txt").write_text("\n".join(desk.WATCHED))
+    index = start_indexer(store, watchlist=tmp_path / "holdings.txt")
+    index([])  # It loads its story window first, since these articles have no sketches.
+    desk.fill(store)
+    store.refresh()
+    record_past_matches(store, StoredWatchlists(store.notes).get("holdings"), None)
+    return store

@@ -22,8 +22,6 @@ def publish(
     once: Annotated[bool, typer.Option("--once", help="Read feeds once, and don't follow them.")] = False,
 ) -> None:
     """Send articles to Kafka, each keyed by its id."""
-    from platformdirs import user_state_path
-
     from streamer.cli.progress import progress
     from streamer.kafka.publisher import Publisher
     from streamer.kafka.publishing import open_register, send_record
@@ -33,13 +31,12 @@ def publish(
     from streamer.settings.service import ServiceSettings
     from streamer.settings.store import StoreSettings
     from streamer.sources.batches import in_batches
-    from streamer.wiring.inputs import open_inputs
+    from streamer.wiring.inputs import open_inputs, publishing_state
 
     configure_logging(settings.get(ServiceSettings))
     kafka = settings.get(KafkaSettings)
     topics = Topics(kafka)
-    # What was published to one cluster is still new to another.
-    state = user_state_path("newsrank") / f"{kafka.prefix}@{kafka.kafka.partition(',')[0]}"
+    state = publishing_state(kafka)
     inputs = open_inputs(names, settings, follow=not once, state=state)
     topics.prepare(topics.articles)
     tally: Counter[str] = Counter()

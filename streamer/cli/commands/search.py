@@ -20,7 +20,7 @@ def search(
     settings: Settings,
     text: Annotated[
         list[str] | None,
-        typer.Argument(metavar="TEXT", help="An entity's name or id, or words. None: the newest articles."),
+        typer.Argument(metavar="TEXT", help="A name, id or words, with OR, -word and quotes. Default: all."),
     ] = None,
     by: Annotated[
         Literal["both", "entity", "words"], typer.Option(help="Match entities, the articles' words, or both.")
@@ -41,6 +41,10 @@ def search(
     ] = None,
     source: Annotated[str | None, typer.Option(metavar="NAME", help="Only from this outlet.")] = None,
     story: Annotated[str | None, typer.Option(metavar="ID", help="Only from this story.")] = None,
+    watchlist: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE|LIST", help="Only its entities. TEXT then stands for words."),
+    ] = None,
     since: store_options.Since = None,
     until: store_options.Until = None,
     limit: store_options.Limit = None,
@@ -48,7 +52,12 @@ def search(
     format: options.Format = None,
 ) -> None:
     """Find stored articles by entity or words, best salience first."""
+    from dataclasses import replace
+
     from streamer.stores.search import Search
+    from streamer.views.holdings import holdings
+    from streamer.views.suggestions import near_names
+    from streamer.wiring.desk import read_lists
     from streamer.wiring.store import open_store
 
     wanted = Search(
@@ -67,7 +76,11 @@ def search(
         limit=store_options.how_many(limit, format, offset=offset),
     )
     with open_store(settings) as store:
+        if watchlist:
+            held = holdings(store, read_lists(store, watchlist))
+            wanted = replace(wanted, among=tuple(id for holding in held for id in holding.ids))
         found = store.search(wanted)
+        near = [] if found.total else near_names(store, wanted.text)
     if not wants_table(format):
         for hit in found.hits:
             print_json_line(hit)
@@ -76,6 +89,8 @@ def search(
         print_table(headers, map(_row, found.hits), right=["Salience", "Tone"], optional=["Tone", "Events"])
     if not found.total:
         store_options.say_nothing_found(entity_type, wanted.event)
+        if near:
+            note(f"Near names: {', '.join(entity.name for entity in near)}")
     elif found.total > len(found.hits):
         note(f"{len(found.hits):,} of {found.total:,} articles. --limit and --offset list others.")
 

@@ -14,7 +14,7 @@ Port = Annotated[
 ]
 Host = Annotated[
     str | None,
-    typer.Option(metavar="ADDRESS", help="Where to listen. There is no authentication. Default: 127.0.0.1."),
+    typer.Option(metavar="ADDRESS", help="Where to listen. Default: 127.0.0.1."),
 ]
 
 
@@ -24,20 +24,34 @@ def serve(settings: Settings) -> None:
     """Serve the web page and the JSON API for stored results."""
     import threading
     from contextlib import suppress
+    from dataclasses import replace
 
     from streamer.embedded.termination import Terminated, Termination
+    from streamer.forgetting.chore import Chore
     from streamer.monitoring import server
     from streamer.monitoring.health import Health
     from streamer.monitoring.logs import configure_logging
+    from streamer.settings.kafka import KafkaSettings
     from streamer.settings.service import ServiceSettings
+    from streamer.stores.sqlite.store import SqliteStore
+    from streamer.web.access import Access
     from streamer.web.app import create_site
+    from streamer.wiring.desk import surroundings_of
     from streamer.wiring.store import open_store
 
     service = settings.get(ServiceSettings)
     configure_logging(service)
     Termination(service.shutdown_timeout)
     with suppress(Terminated), open_store(settings) as store:
-        site = create_site(store, Health(stall_timeout=service.stall_timeout))
+        surroundings, kafka = surroundings_of(settings, store), settings.get(KafkaSettings)
+        if "kafka" in kafka.model_fields_set and not isinstance(store, SqliteStore):
+            from streamer.kafka.rejection_watch import RejectionWatch
+
+            watch = RejectionWatch(kafka)
+            Chore("list the rejected articles", watch.read, every=60)
+            surroundings = replace(surroundings, rejected=watch.latest)
+        health = Health(stall_timeout=service.stall_timeout)
+        site = create_site(store, health, Access.of(service), surroundings)
         with server.serve(site, service) as url:
             print(f"The page is at {url} (Ctrl-C stops it)", flush=True)
             threading.Event().wait()

@@ -46,10 +46,15 @@ class RefusedError(DeliveryError):
 class Receiver(ABC):
     longest_message = _LONGEST_MESSAGE  # In characters. Alerts are gathered up to that.
     interval = 1.0  # The least seconds between two messages.
+    takes_pages = False  # Whether `send_text` takes HTML.
 
     @abstractmethod
     def send(self, alerts: Sequence[Alert]) -> None:
         """Sends one message, or raises `DeliveryError`."""
+
+    @abstractmethod
+    def send_text(self, title: str, text: str) -> None:
+        """Likewise."""
 
 
 def open_receiver(address: str, setting: str) -> Receiver:
@@ -69,9 +74,15 @@ class Webhook(Receiver):
             self.longest_message, self.interval = 0, 0
 
     def send(self, alerts: Sequence[Alert]) -> None:
+        self._post(webhook_message(alerts))
+
+    def send_text(self, title: str, text: str) -> None:
+        self._post({"text": html.escape(text, quote=False), "mrkdwn": False, "brief": title})
+
+    def _post(self, message: dict[str, Any]) -> None:
         try:
             # Streamed, so that the answer's body is never read.
-            with self._client.stream("POST", self._url, json=webhook_message(alerts)) as response:
+            with self._client.stream("POST", self._url, json=message) as response:
                 status, wait = response.status_code, response.headers.get("retry-after", "")
         except httpx.HTTPError as error:
             raise DeliveryError(f"no answer ({type(error).__name__})") from None
@@ -111,7 +122,7 @@ class AppriseService(Receiver):
         # Any part of the address may be a token, even its host.
         parts = {*re.findall(r"[^/:?&=@]{4,}", address)} - {address.partition(":")[0]}
         self._secrets = sorted({*parts, *map(unquote, parts)}, key=len, reverse=True)
-        self._is_mail = address.startswith("mailto")
+        self._is_mail = self.takes_pages = address.startswith("mailto")
         if self._is_mail:
             self.interval = _SECONDS_BETWEEN_MAILS
         # Teams takes far more than Apprise says.
@@ -119,8 +130,13 @@ class AppriseService(Receiver):
             self.longest_message = min(_LONGEST_MESSAGE, service.body_maxlen)
 
     def send(self, alerts: Sequence[Alert]) -> None:
-        title = subject(alerts) if self._is_mail else ""
-        result = self._apprise.notify(body(alerts), title=title, body_format="text")
+        self._notify(subject(alerts), body(alerts), "text")
+
+    def send_text(self, title: str, text: str) -> None:
+        self._notify(title, text, "html" if self.takes_pages else "text")
+
+    def _notify(self, title: str, text: str, form: str) -> None:
+        result = self._apprise.notify(text, title=title if self._is_mail else "", body_format=form)
         if not result:
             cause = next(
                 (entry.message for entry in result.logs() if entry.level != "INFO"), "no reason given"

@@ -12,12 +12,16 @@ _LONGEST_SUBJECT = 200
 _KEPT_IN_URL = "%/:?#&=+,;()!$'*"
 
 
-def describe(alert: Alert) -> str:
+def defused(words: str) -> str:
     """A zero-width space keeps `@channel` in a headline from calling everyone, and `[a](b)` from linking."""
+    return words.replace("@", "@\u200b").replace("](", "]\u200b(")
+
+
+def describe(alert: Alert) -> str:
     tags = filter(None, [_TONES.get(tone_label(alert.tone) or ""), *alert.events])
     remarks = " · ".join(filter(None, [alert.source, ", ".join(tags)]))
     words = f"{_headline(alert)}{f' ({remarks})' if remarks else ''}\n“{alert.sentence}”"
-    harmless = words.replace("@", "@\u200b").replace("](", "]\u200b(")
+    harmless = defused(words)
     return f"{harmless}\n{quote(alert.url, safe=_KEPT_IN_URL)}" if alert.url else harmless
 
 

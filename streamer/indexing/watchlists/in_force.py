@@ -14,6 +14,7 @@ from streamer.indexing.watchlists.matching import Matcher
 from streamer.indexing.watchlists.reloading import WatchlistFile
 from streamer.monitoring import metrics
 from streamer.stores.base import Store
+from streamer.stores.troubles import note_broken_watchlists
 from streamer.stores.watchlists import StoredWatchlists, Watchlist
 
 log = logging.getLogger(__name__)
@@ -33,6 +34,7 @@ class WatchlistsInForce:
         # By name: the list as it was read, the knowledge that resolved it, and its matcher.
         self._matchers: dict[str, tuple[Watchlist, Knowledge, Matcher]] = {}
         self._lock = threading.Lock()
+        self._noted_faults: dict[str, str] | None = None
         self._is_active = False
         self._closed = threading.Event()
         if paths:
@@ -77,7 +79,15 @@ class WatchlistsInForce:
                 kept = watchlist, knowledge, Matcher(in_force, knowledge)
             matchers[name] = kept
         self._matchers = matchers
+        self._note_faults()
         return [matcher for _, _, matcher in matchers.values()]
+
+    def _note_faults(self) -> None:
+        """For the page, which may be another process."""
+        faults = {file.current().name: file.fault for file in self._files if file.fault}
+        if faults != self._noted_faults:
+            note_broken_watchlists(self._store.notes, faults)
+            self._noted_faults = faults
 
     def _read_files(self) -> list[Watchlist]:
         lists = [file.current() for file in self._files]

@@ -17,7 +17,11 @@ class WatchlistFile:
         self._path = path
         self._stamp = self._read_stamp()
         self._watchlist = self._load()
-        self.is_broken = False
+        self.fault: str | None = None
+
+    @property
+    def is_broken(self) -> bool:
+        return self.fault is not None
 
     def current(self) -> Watchlist:
         """The same object until the file changes."""
@@ -31,10 +35,10 @@ class WatchlistFile:
             # An editor empties the file before it writes.
             if self._stamp and not self._stamp[0]:
                 raise NewsrankError(f"{self._path} is empty; to watch nothing, leave only the header `name`")
-            self._watchlist, self.is_broken = self._load(), False
+            self._watchlist, self.fault = self._load(), None
         except NewsrankError as error:
             log.warning("%s. Keeping the old watchlist of %d names.", error, len(self._watchlist.rows))
-            self.is_broken = True
+            self.fault = str(error)
 
     def _load(self) -> Watchlist:
         watchlist = read_watchlist(self._path)

@@ -15,6 +15,8 @@ from streamer.stores.figures import (
     RelationFigures,
     StoryFigures,
     StoryOrder,
+    by_count,
+    merge_outlets,
 )
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -49,7 +51,7 @@ class ElasticsearchFigures(Figures):
         return [bucket["doc_count"] for bucket in found["periods"]["buckets"]]
 
     def sources(self, *, limit: int) -> dict[str, int]:
-        return _counts(self._buckets("articles", [], {"field": "source", "size": limit}, {}))
+        return merge_outlets(_counts(self._buckets("articles", [], {"field": "source", "size": limit}, {})))
 
     def names(self, entity_ids: Collection[str]) -> dict[str, tuple[str, str]]:
         usual = {field: {"terms": {"field": field, "size": 1}} for field in ("name", "type")}
@@ -81,8 +83,10 @@ class ElasticsearchFigures(Figures):
 
     def companions(self, entity_id: str, period: Period, *, limit: int) -> dict[str, int]:
         terms = {"field": "main_ids", "size": limit + 1}
-        counts = _counts(self._buckets("articles", _articles_of(entity_id, period), terms, {}))
-        return dict([(id, count) for id, count in counts.items() if id != entity_id][:limit])
+        own = _articles_of(entity_id, period)
+        chosen = [id for id in self._buckets("articles", own, terms, {}) if id != entity_id][:limit]
+        both = {"field": "entity_ids", "include": chosen, "size": limit}
+        return by_count(_counts(self._buckets("articles", own, both, {}))) if chosen else {}
 
     def relations(self, entity_id: str, period: Period, *, limit: int) -> dict[str, RelationFigures]:
         latest = {"latest": {"top_hits": {"size": 1, "sort": [{"time": "desc"}], "_source": ["article_id"]}}}
@@ -106,15 +110,18 @@ class ElasticsearchFigures(Figures):
     def events(self, entity_id: str, period: Period) -> dict[str, int]:
         return self._count_labels("events", entity_id, period)
 
-    def newest_times(self, period: Period, *, limit: int) -> list[datetime]:
-        body = {"query": _all(between(period)), "sort": [{"time": "desc"}], "size": limit, "_source": False}
+    def times(self, period: Period, *, limit: int, oldest_first: bool = False) -> list[datetime]:
+        order = {"time": "asc" if oldest_first else "desc"}
+        body = {"query": _all(between(period)), "sort": order, "size": limit, "_source": False}
         hits = self._connection.search(self._aliases["articles"], body)["hits"]["hits"]
         return [_time({"value": hit["sort"][0]}) for hit in hits]
 
-    def story_ids(self, period: Period, *, entity_id: str | None, order: StoryOrder, limit: int) -> list[str]:
+    def story_ids(
+        self, period: Period, *, entity_id: str | None, order: StoryOrder, limit: int
+    ) -> dict[str, int]:
         by_size = [{"_count": "desc"}] if order == "size" else []
         terms = {"field": "story", "size": limit, "order": [*by_size, {"last": "desc"}]}
-        return list(self._buckets("articles", _articles_of(entity_id, period), terms, _SPAN))
+        return _counts(self._buckets("articles", _articles_of(entity_id, period), terms, _SPAN))
 
     def stories(self, story_ids: Collection[str]) -> dict[str, StoryFigures]:
         first_article = {"size": 1, "sort": ["time", "revision"], "_source": ["id"]}
@@ -137,7 +144,7 @@ class ElasticsearchFigures(Figures):
                 )[0]["id"],
                 articles=found["doc_count"],
                 duplicates=found["duplicates"]["doc_count"],
-                sources=[bucket["key"] for bucket in found["sources"]["buckets"]],
+                sources=list(merge_outlets({b["key"]: b["doc_count"] for b in found["sources"]["buckets"]})),
                 first_seen=_time(found["first"]),
                 last_seen=_time(found["last"]),
             )

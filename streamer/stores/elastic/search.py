@@ -1,19 +1,20 @@
 """A search in Elasticsearch's query language."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from schemas.errors import NewsrankError
 from streamer.stores.elastic.connection import Connection, Json
 from streamer.stores.figures import Period
+from streamer.stores.query import Term
 from streamer.stores.search import Matches, Search
 
 _MOST_EXACT_COUNT = 40_000  # The highest precision that the server allows.
+_MOST_JOINED = 60_000  # It takes 65,536 values in a filter.
 
 
 def match(connection: Connection, aliases: Mapping[str, str], search: Search) -> Matches:
-    named = (
-        _match_entities(connection, aliases["entities"], search) if search.finds_entities else Matches(0, [])
-    )
+    named = _match_entities(connection, aliases, search) if search.finds_entities else Matches(0, [])
     if not search.finds_articles:
         return named
     rest = replace(search, offset=max(0, search.offset - named.total), limit=search.limit - len(named.page))
@@ -21,7 +22,7 @@ def match(connection: Connection, aliases: Mapping[str, str], search: Search) ->
     return Matches(named.total + others.total, named.page + others.page)
 
 
-def _match_entities(connection: Connection, entities: str, search: Search) -> Matches:
+def _match_entities(connection: Connection, aliases: Mapping[str, str], search: Search) -> Matches:
     wanted = {
         "type": search.type,
         "main": search.main_only,
@@ -32,14 +33,22 @@ def _match_entities(connection: Connection, entities: str, search: Search) -> Ma
         *_article_filters(search),
         *({"term": {name: value}} for name, value in wanted.items() if value),
     ]
-    if search.words:
+    if search.names_entities:
         filters.append(_names_entity(search, id_field="id"))
+    if search.relation:
+        # Documents of format 1 have them in `links`.
+        filters.append(_any({"term": {field: search.relation}} for field in ("relations", "links")))
+    query: Json = {"filter": filters}
+    _join(query, connection, aliases["articles"], search)
     by_salience = [{"salience": "desc"}] if search.is_by_salience else []
+    if search.names and search.is_by_salience:
+        query["should"] = {"constant_score": {"filter": {"terms": {"id": search.entity_ids}}}}
+        by_salience.insert(0, {"_score": "desc"})
     articles = {"cardinality": {"field": "article_key", "precision_threshold": _MOST_EXACT_COUNT}}
     answer = connection.search(
-        entities,
+        aliases["entities"],
         {
-            "query": {"bool": {"filter": filters}},
+            "query": {"bool": query},
             "collapse": {"field": "article_key"},
             "sort": [*by_salience, {"time": "desc"}, {"article_key": "asc"}, {"rank": "asc"}],
             "from": search.offset,
@@ -52,15 +61,61 @@ def _match_entities(connection: Connection, entities: str, search: Search) -> Ma
     return Matches(answer["aggregations"]["articles"]["value"], page)
 
 
+def _join(query: Json, connection: Connection, articles: str, search: Search) -> None:
+    """An entity's document knows neither its article's words nor its companions, so those go by key."""
+    needed = _contents(search) if search.among is not None else _beside(search)
+    unwanted = [_holding([term]) for term in search.query.excluded]
+    if not (needed or unwanted):
+        return
+    filters = _article_filters(search)
+    if search.names_entities:
+        filters.append(_names_entity(search, id_field="entity_ids"))
+    chosen = (
+        {"filter": filters + needed, "must_not": unwanted}
+        if needed
+        else {"filter": [*filters, _any(unwanted)]}
+    )
+    keys = {"keys": {"terms": {"field": "key", "size": _MOST_JOINED}}}
+    found = connection.search(articles, {"size": 0, "query": {"bool": chosen}, "aggs": keys})["aggregations"]
+    if found["keys"]["sum_other_doc_count"]:
+        raise NewsrankError(f"this search joins over {_MOST_JOINED:,} articles: give it a shorter period")
+    listed = {"terms": {"article_key": [bucket["key"] for bucket in found["keys"]["buckets"]]}}
+    query.setdefault("filter" if needed else "must_not", []).append(listed)
+
+
+def _contents(search: Search) -> list[Json]:
+    words = [_any(_holding(each.terms) for each in search.query.alternatives)] if search.words else []
+    return words + _beside(search)
+
+
+def _beside(search: Search) -> list[Json]:
+    return [{"term": {"entity_ids": search.beside}}] if search.beside else []
+
+
+def _holding(terms: Iterable[Term]) -> Json:
+    filters: list[Json] = []
+    for term in terms:
+        filters += [{"terms": {"words": forms}} for forms in term.forms]
+        if term.is_phrase:
+            filters.append(_any({"match_phrase": {field: term.text}} for field in ("title", "text")))
+    return {"bool": {"filter": filters}}
+
+
+def _any(queries: Iterable[Json]) -> Json:
+    return {"bool": {"should": list(queries)}}
+
+
 def _match_articles(connection: Connection, articles: str, search: Search) -> Matches:
-    filters = [*_article_filters(search), *({"term": {"words": word}} for word in search.words)]
+    filters = [*_article_filters(search), *_contents(search)]
     if search.entity_kind:
         filters.append({"term": {"entity_kinds": search.entity_kind}})
-    given_already = [_names_entity(search, id_field="entity_ids")] if search.finds_entities else []
+    unwanted = [_holding([term]) for term in search.query.excluded]
+    if search.finds_entities:  # Those were given already.
+        unwanted.append(_names_entity(search, id_field="entity_ids"))
     answer = connection.search(
         articles,
         {
-            "query": {"bool": {"filter": filters, "must_not": given_already}},
+            "query": {"bool": {"filter": filters, "must_not": unwanted}},
             "sort": [{"time": "desc"}, {"key": "asc"}],
             "from": search.offset,
             "size": search.limit,
@@ -87,8 +142,8 @@ def between(period: Period) -> list[Json]:
 
 
 def _names_entity(search: Search, *, id_field: str) -> Json:
-    by_name = [{"match_phrase": {"name_words": " ".join(search.name_words)}}] if search.name_words else []
-    return {"bool": {"should": [*by_name, {"terms": {id_field: search.entity_ids}}]}}
+    by_name = [{"match_phrase": {"name_words": name}} for name in search.names]
+    return _any([*by_name, {"terms": {id_field: search.entity_ids}}])
 
 
 def _article_filters(search: Search) -> list[Json]:

@@ -7,10 +7,12 @@ from datetime import datetime
 from itertools import islice
 
 from schemas.stored import StoredArticle
+from streamer.stores.alerts import ALWAYS
 from streamer.stores.base import Refusal, Store, Update
 from streamer.stores.elastic import erasing
 from streamer.stores.elastic.alerts import ElasticsearchAlerts
 from streamer.stores.elastic.connection import Connection, Json
+from streamer.stores.elastic.digests import ElasticsearchDigests
 from streamer.stores.elastic.figures import ElasticsearchFigures
 from streamer.stores.elastic.indices import Indices
 from streamer.stores.elastic.notes import ElasticsearchNotes
@@ -32,6 +34,7 @@ class ElasticsearchStore(Store):
         self.alerts = ElasticsearchAlerts(connection, self._aliases["alerts"])
         self.notes = ElasticsearchNotes(connection, self._aliases["notes"])
         self.relinking = ElasticsearchRelinking(connection, self._aliases, self._scan)
+        self.digests = ElasticsearchDigests(connection, self._aliases)
         self.figures = ElasticsearchFigures(connection, self._aliases)
 
     def prepare(self) -> None:
@@ -81,8 +84,13 @@ class ElasticsearchStore(Store):
     def count(self) -> int:
         return self._connection.request("GET", f"/{self._aliases['articles']}/_count")["count"]
 
-    def export(self) -> Iterator[StoredArticle]:
-        body = {"sort": [{"revision": "asc"}, {"key": "asc"}], "_source": _ARTICLE_FIELDS, "size": 200}
+    def export(self, period: Period = ALWAYS) -> Iterator[StoredArticle]:
+        body = {
+            "query": {"bool": {"filter": between(period)}},
+            "sort": [{"revision": "asc"}, {"key": "asc"}],
+            "_source": _ARTICLE_FIELDS,
+            "size": 200,
+        }
         return (StoredArticle.model_validate(hit["_source"]) for hit in self._scan(body))
 
     def sketches(self, limit: int) -> Iterator[tuple[str, bytes]]:

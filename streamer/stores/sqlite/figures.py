@@ -13,6 +13,8 @@ from streamer.stores.figures import (
     RelationFigures,
     StoryFigures,
     StoryOrder,
+    by_count,
+    merge_outlets,
 )
 from streamer.stores.sqlite.database import IN_PERIOD, Database, bounds, from_millis, to_list
 
@@ -44,7 +46,7 @@ class SqliteFigures(Figures):
             SELECT source, count(*) FROM articles WHERE source IS NOT NULL
             GROUP BY source ORDER BY count(*) DESC, source LIMIT :limit
         """
-        return dict(self._select(query, Period(), limit=limit))
+        return merge_outlets(dict(self._select(query, Period(), limit=limit)))
 
     def names(self, entity_ids: Collection[str]) -> dict[str, tuple[str, str]]:
         query = f"""
@@ -82,11 +84,16 @@ class SqliteFigures(Figures):
 
     def companions(self, entity_id: str, period: Period, *, limit: int) -> dict[str, int]:
         query = f"""
-            SELECT id, count(*) FROM appearances INDEXED BY main_by_article
-            WHERE article IN (SELECT article FROM {_rows_of(entity_id)}) AND main AND id != :id
-            GROUP BY id ORDER BY count(*) DESC, id LIMIT :limit
+            WITH own AS MATERIALIZED (SELECT article FROM {_rows_of(entity_id)}),
+                chosen AS MATERIALIZED (
+                    SELECT id FROM appearances INDEXED BY main_by_article
+                    WHERE article IN own AND main AND id != :id
+                    GROUP BY id ORDER BY count(*) DESC, id LIMIT :limit
+                )
+            SELECT id, count(*) FROM appearances INDEXED BY appearances_by_entity
+            WHERE id IN chosen AND {IN_PERIOD} AND +article IN own GROUP BY id
         """
-        return dict(self._select(query, period, id=entity_id, limit=limit))
+        return by_count(dict(self._select(query, period, id=entity_id, limit=limit)))
 
     def relations(self, entity_id: str, period: Period, *, limit: int) -> dict[str, RelationFigures]:
         # Beside max(), SQLite takes `article` from the row that has the latest time.
@@ -115,17 +122,20 @@ class SqliteFigures(Figures):
         """
         return dict(self._select(query, period, id=entity_id))
 
-    def newest_times(self, period: Period, *, limit: int) -> list[datetime]:
-        query = f"SELECT time FROM articles WHERE {IN_PERIOD} ORDER BY time DESC LIMIT :limit"
+    def times(self, period: Period, *, limit: int, oldest_first: bool = False) -> list[datetime]:
+        way = "ASC" if oldest_first else "DESC"
+        query = f"SELECT time FROM articles WHERE {IN_PERIOD} ORDER BY time {way} LIMIT :limit"
         return [from_millis(time) for (time,) in self._select(query, period, limit=limit)]
 
-    def story_ids(self, period: Period, *, entity_id: str | None, order: StoryOrder, limit: int) -> list[str]:
+    def story_ids(
+        self, period: Period, *, entity_id: str | None, order: StoryOrder, limit: int
+    ) -> dict[str, int]:
         by_size = "count(*) DESC," if order == "size" else ""
         query = f"""
-            SELECT story FROM {_rows_of(entity_id)}
+            SELECT story, count(*) FROM {_rows_of(entity_id)}
             GROUP BY +story ORDER BY {by_size} max(time) DESC, story LIMIT :limit
         """
-        return [story for (story,) in self._select(query, period, id=entity_id, limit=limit)]
+        return dict(self._select(query, period, id=entity_id, limit=limit))
 
     def stories(self, story_ids: Collection[str]) -> dict[str, StoryFigures]:
         totals = """
@@ -138,7 +148,7 @@ class SqliteFigures(Figures):
             ORDER BY iif(novelty >= {DEVELOPMENT}, revision, -1) DESC, time, revision LIMIT 1
         """
         sources = f"""
-            SELECT source FROM articles WHERE story = ? AND source IS NOT NULL
+            SELECT source, count(*) FROM articles WHERE story = ? AND source IS NOT NULL
             GROUP BY source ORDER BY count(*) DESC, source LIMIT {MOST_SOURCES}
         """
         with self._database.reading() as connection:
@@ -149,7 +159,7 @@ class SqliteFigures(Figures):
                     latest_development=connection.execute(latest, [story]).fetchone()[0],
                     articles=articles,
                     duplicates=duplicates,
-                    sources=[source for (source,) in connection.execute(sources, [story])],
+                    sources=list(merge_outlets(dict(connection.execute(sources, [story])))),
                     first_seen=from_millis(start),
                     last_seen=from_millis(end),
                 )

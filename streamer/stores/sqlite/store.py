@@ -7,17 +7,21 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from schemas.stored import Deletion, StoredArticle
+from streamer.stores.alerts import ALWAYS
 from streamer.stores.base import Refusal, Store, Update
+from streamer.stores.figures import Period
 from streamer.stores.rows import Row, project
 from streamer.stores.search import Matches, Search
 from streamer.stores.sqlite import erasing
 from streamer.stores.sqlite.alerts import SqliteAlerts
-from streamer.stores.sqlite.database import Database, to_list, to_millis
+from streamer.stores.sqlite.database import IN_PERIOD, Database, bounds, to_list, to_millis
+from streamer.stores.sqlite.digests import SqliteDigests
 from streamer.stores.sqlite.figures import SqliteFigures
 from streamer.stores.sqlite.history import RunHistory
 from streamer.stores.sqlite.notes import SqliteNotes
 from streamer.stores.sqlite.relinking import SqliteRelinking
 from streamer.stores.sqlite.search import match
+from streamer.stores.troubles import erase_reasons
 
 _DOCUMENTS = "articles JOIN documents ON article = number"
 _READERS_AWAITED_SECONDS = 10
@@ -30,6 +34,7 @@ class SqliteStore(Store):
         self.notes = SqliteNotes(self._database)
         self.history = RunHistory(self._database)
         self.relinking = SqliteRelinking(self._database, _insert)
+        self.digests = SqliteDigests(self._database)
         self.figures = SqliteFigures(self._database)
 
     def prepare(self) -> None:
@@ -89,6 +94,7 @@ class SqliteStore(Store):
         return erasing.is_due(self._database)
 
     def erase(self) -> bool:
+        erase_reasons(self.notes)
         erasing.erase(self._database)
         return self._database.empty_log(seconds=_READERS_AWAITED_SECONDS)
 
@@ -120,9 +126,13 @@ class SqliteStore(Store):
         with self._database.reading() as connection:
             return connection.execute("SELECT count(*) FROM articles").fetchone()[0]
 
-    def export(self) -> Iterator[StoredArticle]:
+    def export(self, period: Period = ALWAYS) -> Iterator[StoredArticle]:
+        # The plus keeps SQLite on the index by revision, so that it needn't sort whole documents.
+        query = (
+            f"SELECT json FROM {_DOCUMENTS} WHERE {IN_PERIOD.replace('time', '+time')} ORDER BY revision, key"
+        )
         with self._database.reading() as connection:
-            for (document,) in connection.execute(f"SELECT json FROM {_DOCUMENTS} ORDER BY revision, key"):
+            for (document,) in connection.execute(query, bounds(period)):
                 yield StoredArticle.model_validate_json(document)
 
     def sketches(self, limit: int) -> Iterator[tuple[str, bytes]]:

@@ -13,10 +13,15 @@ addEventListener("keydown", (event) => {
 });
 
 addEventListener("formdata", ({ formData }) => {
-  for (const [name, value] of [...formData]) {
-    if (!value.trim()) formData.delete(name);
-  }
+  const filled = [...formData].filter(([, value]) => value.trim());
+  for (const name of new Set(formData.keys())) formData.delete(name);
+  for (const [name, value] of filled) formData.append(name, value);
 }, { capture: true });
+
+// Going back, a browser brings back what was last chosen in a form, over the rows from before that choice.
+addEventListener("pageshow", ({ persisted }) => {
+  if (persisted) for (const form of document.querySelectorAll("form:not([method])")) form.reset();
+});
 
 // On a phone, open filters would push the results off the screen.
 if (matchMedia("(max-width: 760px)").matches) document.querySelector(".filters")?.removeAttribute("open");
@@ -28,15 +33,25 @@ function report(trouble) {
   place.replaceChildren(...(trouble ? [notice] : []));
 }
 
-// Replaces the content, unless the reader is in the middle of typing or selecting something.
+// Replaces the content, and keeps the reader's focus and place. Gives the reason if it can't.
 function show(fresh) {
   const main = document.querySelector("main");
   const focused = main.contains(document.activeElement) ? document.activeElement : null;
-  if (main.isEqualNode(fresh) || focused?.closest("form") || !getSelection().isCollapsed) return;
-  const alike = (root) => [...root.querySelectorAll("a")].filter((link) => link.getAttribute("href") === focused?.getAttribute("href"));
-  const position = alike(main).indexOf(focused);
+  if (main.isEqualNode(fresh)) return "";
+  if (focused?.closest("form")) return "Updates are paused while you are in a field.";
+  if (!getSelection().isCollapsed) return "Updates are paused while text is selected.";
+  const twinOf = (link) => {
+    const alike = (root) => [...root.querySelectorAll("a")].filter((each) => each.getAttribute("href") === link.getAttribute("href"));
+    return alike(fresh)[alike(main).indexOf(link)];
+  };
+  const topOf = (element) => element.getBoundingClientRect().top;
+  const inView = scrollY ? [...main.querySelectorAll("a")].filter((link) => topOf(link) >= 0 && topOf(link) < innerHeight) : [];
+  const anchor = inView.find(twinOf);
+  const [twin, top, heir, scrolled] = [anchor && twinOf(anchor), anchor && topOf(anchor), focused && twinOf(focused), scrollY];
   main.replaceWith(fresh);
-  if (focused) (alike(fresh)[position] ?? fresh).focus({ preventScroll: true });
+  scrollTo(scrollX, twin ? scrollY + topOf(twin) - top : scrolled);
+  if (focused) (heir ?? fresh).focus({ preventScroll: true });
+  return "";
 }
 
 async function refresh() {
@@ -51,9 +66,10 @@ async function refresh() {
   if (!response.ok) return report(hasFailed ? "" : "The store can’t be read, so this may be out of date. Trying again…");
   // A proxy in front may answer with its sign-in page.
   if (hasFailed || !page.querySelector("main")) return location.reload();
-  report("");
   document.title = page.title;
-  show(page.querySelector("main"));
+  const views = document.querySelector(".masthead nav");
+  if (!views.contains(document.activeElement)) views.replaceWith(page.querySelector(".masthead nav"));
+  report(show(page.querySelector("main")));
 }
 
 function keepUp() {

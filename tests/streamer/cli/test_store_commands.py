@@ -1,3 +1,5 @@
+import csv
+import io
 import json
 
 import pytest
@@ -7,6 +9,8 @@ from streamer.cli.main import app
 from streamer.stores.errors import StoreError
 from streamer.stores.sqlite.store import SqliteStore
 from tests.results import in_order, ranked
+from tests.scripted_server import scripted_server
+from tests.smtp_server import smtp_server
 
 MARKUP = "[red]Acme\x1b[2J"
 NEWS = [
@@ -80,3 +84,49 @@ def test_a_list_is_edited_in_the_store_and_has_alerts_of_its_own(newsrank):
     ]
     assert column(newsrank("alerts --undelivered"), "id") == []
     assert "The store has: people, watch" in str(newsrank("alerts --watchlist peeple").exception)
+
+
+def table(result):
+    assert result.exit_code == 0, result.output
+    return list(csv.DictReader(io.StringIO(result.stdout)))
+
+
+def test_the_brief_the_days_and_the_export_cover_a_period(newsrank, tmp_path):
+    (tmp_path / "other.txt").write_text("Acme\nAkme\nAda Okafor")
+    given = f"--watchlist {tmp_path}/other.txt --since 2026-03-10"
+
+    markdown = newsrank(f"brief {given}").stdout
+    assert markdown.startswith("# Brief, 10 to 12 Mar 2026\n")
+    assert "- **New story:** \\[red\\]Acme\ufffd\\[2J (Wire, 10 Mar 2026)\n  > “Acme was fined.”" in markdown
+    assert markdown.endswith("## Only in passing\n\nAda Okafor\n\n## Never matched\n\nAkme\n")
+    newsrank(f"brief {given} --output {tmp_path}/brief.html")
+    page = (tmp_path / "brief.html").read_text(encoding="utf-8")
+    assert "Acme was fined." in page
+    assert not any(mark in page for mark in ("<link", "<script", "<img", 'href="/', "url("))
+    assert "The store has: watch" in str(newsrank("brief --watchlist other").exception)
+
+    days = table(newsrank("daily --watchlist watch --since 2026-03-10"))
+    assert ",".join(days[0]) == "date,id,name,ticker,articles,stories,salience,tone,events"
+    assert [(day["articles"], day["salience"]) for day in days] == [("1", "0.6"), ("0", ""), ("1", "0.9")]
+    assert "No article has ever had: Akme" in newsrank(f"daily {given}").stderr
+
+    assert column(newsrank("export --until 2026-03-11"), "id") == ["fine"]
+    rows = table(newsrank("export --since 2026-03-11 --format csv"))
+    assert [(row["id"], row["name"]) for row in rows] == [("hire", "Acme"), ("hire", "Ada Okafor")]
+    assert column(newsrank("search hiring --watchlist watch"), "id") == ["hire"]
+
+
+@pytest.mark.parametrize("store", ["sqlite"], indirect=True)
+def test_the_brief_is_sent_to_its_lists_destination(newsrank, monkeypatch):
+    assert "has no destination" in str(newsrank("brief --send").exception)
+    posts = []
+    with scripted_server(lambda body: (posts.append(json.loads(body)) or 200, {}, b"ok")) as url:
+        monkeypatch.setenv("NEWSRANK_WEBHOOK", url)
+        assert newsrank("brief --send").exit_code == 0
+    assert "“Acme was fined.”" in posts[0]["text"]
+    with smtp_server() as (port, mails):
+        address = f"mailto://127.0.0.1:{port}?from=news@firm.example&to=desk@firm.example"
+        monkeypatch.setenv("NEWSRANK_DESTINATIONS", f"watch={address}")
+        assert newsrank("brief --send").exit_code == 0
+    assert mails[0]["Subject"] == "Brief, 6 to 12 Mar 2026: watch"
+    assert "<blockquote>Acme was fined." in mails[0].get_body(["html"]).get_content()

@@ -4,6 +4,7 @@ import base64
 import json
 import random
 
+from streamer.kafka.rejection_watch import RejectionWatch
 from tests.rig.scripted import CRASH, RAISE
 
 
@@ -16,6 +17,9 @@ def test_an_article_that_makes_the_model_raise_or_die_is_rejected_alone(deployme
     assert traffic.reconcile() == 0
     assert worker.metric("newsrank_rejections_total", code="model_crash") == 1
     assert worker.get("/healthz")[0] == 200
+    watch = RejectionWatch(deployment.settings)
+    watch.read()
+    assert {each.code for each in watch.latest()} == {"model_error", "model_crash"}
 
 
 def test_a_broken_device_fails_the_worker_and_rejects_nothing(deployment, traffic):

@@ -98,9 +98,9 @@ def test_pages_join_up_across_both_kinds_of_match(store, find):
     assert store.search(Search(text="okafor", offset=50)).total == 4
 
 
-def test_query_syntax_is_only_text(find):
+def test_a_stores_own_query_syntax_is_only_text(find):
     assert find('"Lagos*"') == find("(lagos) ^:") == ["aside"]
-    assert find("lagos OR bridge") == find("lagos NOT rain") == find("words:lagos") == []
+    assert find("lagos AND rain") == find("lagos NOT rain") == find("words:lagos") == []
     assert find("x'; DROP TABLE articles; --") == find("lagos", source="*") == find("lagos", source="%") == []
 
 

@@ -67,7 +67,7 @@ def test_a_story_has_its_outlets_and_its_first_seen_time(store):
     assert (hire.first_seen, hire.last_seen) == (NOON, NOON + HOUR)
     assert [entity.name for entity in hire.entities] == ["Acme", "Ada Okafor"]
     assert (race.title, race.sources) == ("Ben Ito won the regatta for Acme.", [])
-    assert get_stories(store, [race.id, "unknown"]) == [race]
+    assert [story.title for story in get_stories(store, [race.id, "unknown"])] == [race.title]
 
 
 def test_articles_are_counted_by_period_and_by_outlet(store):
@@ -75,3 +75,24 @@ def test_articles_are_counted_by_period_and_by_outlet(store):
 
     assert store.figures.count_articles(periods) == [0, 1, 3, 4]
     assert list(store.figures.sources(limit=9).items()) == [("Post", 2), ("Wire", 1)]
+
+
+@pytest.fixture
+def archive(sqlite_store, start_indexer):
+    """Acme is in the first of thirty days, and in two articles with stray dates."""
+    days = [ranked(f"{n}", f"Note w{n}a w{n}b.", hours=-24 * n) for n in range(30)]
+    acme = [
+        ranked(f"acme {hours}", f"Acme v{abs(hours)}.", {"organization:Acme": 0.9}, hours=hours)
+        for hours in (-24 * 29, -400_000, 400_000)
+    ]
+    start_indexer(sqlite_store, story_days=0.01)(in_order(days + acme, first=100))
+    return sqlite_store
+
+
+@pytest.mark.parametrize("store", ["sqlite"], indirect=True)
+def test_a_time_line_shows_the_silence_up_to_the_present_and_no_stray_date_stretches_it(store, archive):
+    acme = profile(archive, "organization:acme", Period())
+
+    assert (acme.step_seconds, len(acme.timeline)) == (86_400, 30)
+    assert (acme.timeline[0].articles, acme.timeline[5].articles) == (2, 0)
+    assert sum(point.articles for point in acme.timeline) == acme.articles == 7

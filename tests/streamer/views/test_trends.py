@@ -3,7 +3,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from streamer.views.trends import present, trending
+from streamer.views.timeline import present
+from streamer.views.trends import trending
 from tests.results import NOON, in_order, ranked, version
 
 DAY = timedelta(days=1)

@@ -10,6 +10,7 @@ from streamer.monitoring.server import serve
 from streamer.settings.index import IndexSettings
 from streamer.settings.service import ServiceSettings
 from streamer.stores.sqlite.store import SqliteStore
+from streamer.web.access import Access
 from streamer.web.app import create_site
 from tests.results import in_order
 from tests.servers.chromium import launch_chromium
@@ -18,13 +19,15 @@ from tests.streamer.web.news import NEWS, WATCHLIST
 expect.set_options(timeout=60_000)
 
 
-def serving(store, health=None):
-    return serve(create_site(store, health or Health(stall_timeout=60)), ServiceSettings(port=0))
+def serving(store, health=None, surroundings=None, **settings):
+    access = Access.of(ServiceSettings(**settings))
+    site = create_site(store, health or Health(stall_timeout=60), access, surroundings)
+    return serve(site, ServiceSettings(port=0))
 
 
 def fill(store, folder):
     (folder / "watchlist.txt").write_text("\n".join(WATCHLIST))
-    with closing(Indexer(store, IndexSettings(watchlist=folder / "watchlist.txt"))) as indexer:
+    with closing(Indexer(store, IndexSettings(watchlist=folder / "watchlist.txt", story_days=1))) as indexer:
         indexer.index(in_order(NEWS))
     store.refresh()
 
@@ -45,10 +48,10 @@ def start_site(tmp_path):
     """Serves a store, and gives its address."""
     with ExitStack() as stack:
 
-        def start(store, *, filled=False, health=None):
+        def start(store, *, filled=False, **options):
             if filled:
                 fill(store, tmp_path)
-            return stack.enter_context(serving(store, health))
+            return stack.enter_context(serving(store, **options))
 
         yield start
 

@@ -65,6 +65,8 @@ MARKUP_ID = NEWS[-1].entities[0].id
 MARKUP_VIEWS = [
     "/",
     "/alerts",
+    "/portfolio",
+    "/brief",
     f"/search?{urlencode({'q': MARKUP_NAME, 'source': MARKUP})}",
     f"/entity?{urlencode({'id': MARKUP_ID})}",
     f"/article?{urlencode({'id': ODD_ID, 'entity': MARKUP_ID})}",

@@ -28,4 +28,4 @@ def test_the_chart_starts_with_the_first_article_and_ends_with_the_window(sqlite
     start_indexer(sqlite_store)(in_order([ranked("1", "Old.", hours=-24 * 15)]))
     step, starts = recent_steps(sqlite_store, at=NOON, window=timedelta(days=3))
     midnight = NOON.replace(hour=0)
-    assert (step, starts[0], starts[-1]) == (timedelta(days=1), midnight - timedelta(days=15), midnight)
+    assert (step, min(starts), max(starts)) == (timedelta(days=1), midnight - timedelta(days=15), midnight)

@@ -52,6 +52,13 @@ def test_an_export_has_every_hit_and_not_just_a_page(client):
         ("search?by=magic", 400, "'both', 'entity' or 'words'"),
         ("search?offset=9999", 400, "its first 10,000 hits"),
         ("search?q=%3F%00", 400, "no letters or digits"),
+        ("search?type=people", 400, "no article has 'people'. Use one of person,"),
+        ("trending?type=people", 400, "no article has 'people'"),
+        ("search?event=lawsuit", 400, "no article has 'lawsuit'"),
+        ("search?relation=leads&q=Lagos", 400, "a relation is spelled like"),
+        ("portfolio?watchlist=other", 400, "The store has: watchlist"),
+        ("compare?" + "&".join(f"name=n{n}" for n in range(7)), 400, "up to 6 names"),
+        ("daily.csv?from=1900-01-01", 400, "up to 3,660 days"),
         ("alerts?limit=0", 400, "limit:"),
         ("trending?window=9999w", 400, "the window must be"),
         ("entity", 400, "id:"),
@@ -113,3 +120,8 @@ def test_an_unforeseen_error_shows_no_details(sqlite_store, start_site, monkeypa
     assert "a fault in newsrank" in answer.text
     assert "secret" not in answer.text
     assert "Content-Security-Policy" in answer.headers
+
+
+def test_a_month_as_the_end_of_a_period_is_all_of_it(client):
+    for month in ("2026-03", "March 2026"):
+        assert client.get("/api/search", params={"from": month, "to": month}).json()["total"] == 4

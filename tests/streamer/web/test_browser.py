@@ -13,6 +13,8 @@ from tests.results import in_order, ranked
 from tests.rig.proxy import FaultyProxy
 from tests.streamer.web.news import MARKUP, MARKUP_NAME, MARKUP_VIEWS
 
+OTHER_VIEWS = ["/api", "/nowhere", "/status", "/watchlists", f"/compare?{urlencode({'name': MARKUP_NAME})}"]
+
 
 def section(page, name):
     return page.get_by_role("region", name=name)
@@ -91,7 +93,7 @@ def test_a_search_that_finds_nothing_or_has_a_mistake_says_what_to_do(page):
 def test_an_entity_has_its_time_line_companions_relations_and_stories(page):
     page.goto("/entity?id=organization:brindle-works")
     expect(section(page, "Salience over time").locator("circle")).to_have_count(2)
-    expect(section(page, "Appears with").get_by_role("link")).to_have_text(["Ada Okafor"])
+    expect(section(page, "Appears with").get_by_role("link")).to_have_text(["Ada Okafor", "2"])
     expect(section(page, "Relations")).to_contain_text(re.compile(r"Led by\s*Ada Okafor"))
     expect(section(page, "Relations")).to_contain_text(re.compile(r"Based in\s*Lagos"))
     section(page, "Latest stories").get_by_role("link", name="Fire at Brindle Works").click()
@@ -151,7 +153,7 @@ def test_every_view_fits_a_phone_and_loads_nothing_from_elsewhere(open_page, sit
     page = open_page(viewport={"width": 320, "height": 640})
     requested = []
     page.on("request", lambda request: requested.append(request.url))
-    for address in [*MARKUP_VIEWS, "/api", "/nowhere"]:
+    for address in [*MARKUP_VIEWS, *OTHER_VIEWS]:
         page.goto(address)
         assert page.evaluate("document.documentElement.scrollWidth") == 320, address
     assert [url for url in requested if not url.startswith(f"{site}/")] == []
@@ -167,7 +169,7 @@ def test_it_follows_the_systems_light_or_dark(page):
 def test_it_works_without_scripts(open_page):
     page = open_page(java_script_enabled=False)
     page.goto("/search")
-    page.get_by_role("searchbox").fill("essay")
+    page.get_by_role("combobox", name="Search").fill("essay")
     page.keyboard.press("Enter")
     expect(titles(page)).to_have_text(["A prize for an essay"])
     expect(page.locator(".hit em")).to_have_text(["essay"])

@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 
 from streamer.stores.figures import Period
+from streamer.views.timeline import Span
 from streamer.web.charts import columns
 from streamer.web.queries import PeriodQuery
 from streamer.web.wording import days
@@ -13,7 +14,8 @@ from tests.results import NOON
 @pytest.mark.parametrize("steps", [1, 2, 13, 60])
 def test_a_column_lies_within_the_chart_and_links_to_exactly_its_step(hours, steps):
     step, first = timedelta(hours=hours), NOON.replace(hour=0)
-    found = columns({first + number * step: number for number in range(steps)}, step)
+    starts = [first + number * step for number in range(steps)]
+    found = columns({start: Span(start, start + step) for start in starts}, range(steps), step)
     for column in found:
         assert 0 <= column.left < column.left + column.width <= 100.01
         assert PeriodQuery.from_link(column.bounds).period == Period(column.start, column.start + step)

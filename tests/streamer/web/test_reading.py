@@ -66,6 +66,11 @@ def test_the_hierarchy_has_each_entity_once_whatever_the_parents(parents):
 
 def test_words_are_emphasized_as_a_search_matches_them():
     sentence = "OTÁVIO's visit to the U.S. was unusual."
-    pieces = cut_at_words(sentence, "otavio us")
-    assert [piece for piece, is_wanted in pieces if is_wanted] == ["OTÁVIO", "U.S"]
+    pieces = cut_at_words(sentence, ["otavio", "us"])
+    assert [piece for piece, is_wanted in pieces if is_wanted] == ["OTÁVIO's", "U.S"]
     assert "".join(piece for piece, _ in pieces) == sentence
+
+
+def test_a_name_is_emphasized_only_where_it_stands_whole():
+    pieces = cut_at_words("At noon AT&T met the Bank of Tarn, a bank of note.", ["Bank of Tarn", "AT&T"])
+    assert [piece for piece, is_wanted in pieces if is_wanted] == ["AT&T", "Bank of Tarn"]

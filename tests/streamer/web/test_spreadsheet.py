@@ -3,9 +3,14 @@ import io
 
 import pytest
 
+from streamer import spreadsheet
 from streamer.stores.search import Hit
-from streamer.web.spreadsheet import to_csv
+from streamer.views.tables import HIT_COLUMNS, hit_row
 from tests.results import NOON
+
+
+def to_csv(hits):
+    return spreadsheet.to_csv(HIT_COLUMNS, map(hit_row, hits))
 
 
 def exported(title):
@@ -23,9 +28,17 @@ def test_a_formula_stays_text(before, formula):
     assert title_of(exported(before + formula)) == f"'{formula}"
 
 
-def test_no_formula_starts_where_a_spreadsheet_splits_at_semicolons():
-    _, row = csv.reader(io.StringIO(exported("a;=1+1;b").decode()), delimiter=";")
-    assert row[1] == "'=1+1"
+@pytest.mark.parametrize("formula", ["=1+1", "-1+SUM(A1)", "@SUM(A1)", "+cmd|x!A1"])
+def test_no_formula_starts_where_a_spreadsheet_splits_at_semicolons(formula):
+    _, row = csv.reader(io.StringIO(exported(f"a;{formula};b").decode()), delimiter=";")
+    assert row[1] == f"'{formula}"
+
+
+@pytest.mark.parametrize(
+    "text", ["https://wire.example/a;-b?c=1", "Up 2%; -3% (net)", "Hello ;-)", "a; @ada"]
+)
+def test_a_sign_after_a_semicolon_that_calls_nothing_is_kept(text):
+    assert title_of(exported(text)) == text
 
 
 def test_other_text_is_kept_and_marked_as_utf_8():

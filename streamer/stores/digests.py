@@ -1,0 +1,51 @@
+"""What a store counts for groups of entities, such as the ids that one watched name stands for."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from streamer.stores.figures import Period
+
+Group = Collection[str]
+
+
+class Digest(NamedTuple):
+    """An article counts once, however many of the group it has."""
+
+    articles: int = 0
+    stories: int = 0
+    salience: float | None = None  # The mean.
+    tone: float | None = None  # The mean over the articles that give one.
+    tones: Mapping[str, int] = {}
+    events: Mapping[str, int] = {}  # The commonest first.
+
+
+class Headline(NamedTuple):
+    article_id: str
+    entity_id: str
+    title: str
+    time: datetime
+    is_main: bool
+
+
+class Known(NamedTuple):
+    """A stored entity."""
+
+    id: str
+    name: str
+    type: str
+
+
+class Digests(ABC):
+    @abstractmethod
+    def of(self, groups: Sequence[Group], periods: Sequence[Period]) -> list[list[Digest]]:
+        """For each group, its digest in each of the periods, which are in order of time."""
+
+    @abstractmethod
+    def headlines(self, groups: Sequence[Group], period: Period) -> list[Headline | None]:
+        """Each group's latest article: by preference one about it, and of those a development."""
+
+    @abstractmethod
+    def named(self, words: Sequence[str], *, limit: int) -> list[Known]:
+        """Entities with these words in their names, the commonest first. The last word may be unfinished."""

@@ -1,0 +1,88 @@
+from datetime import timedelta
+
+from streamer.stores.figures import Period
+from streamer.stores.watchlists import Watched, Watchlist
+from streamer.views.brief import brief
+from streamer.views.comparison import compare, daily
+from streamer.views.holdings import chosen_lists, holdings, list_of
+from streamer.views.portfolio import portfolio
+from streamer.views.timeline import Span, closed
+from tests.results import NOON, in_order, ranked
+
+
+def week(store):
+    return closed(store, Period())
+
+
+def test_a_portfolio_has_bad_news_first_and_marks_a_name_that_never_matched(desk_store):
+    positions = portfolio(desk_store, chosen_lists(desk_store, None), week(desk_store)).positions
+
+    assert [(p.name, p.news.articles, p.articles_before) for p in positions] == [
+        ("Brindle Works", 3, 0),
+        ("Ada Okafor", 3, 0),
+        ("Lagos", 2, 0),
+        ("Tarn Rail", 2, 1),
+        ("Quiet Mills", 0, 1),
+        ("Brindel Wroks", 0, 0),
+    ]
+    brindle, ada, lagos, _, quiet, mistyped = positions
+    assert (brindle.news.tone, brindle.news.tones, brindle.news.stories) == (-0.733, {"bad": 3}, 2)
+    assert list(brindle.news.events.items()) == [("incident", 2), ("controversy", 1), ("legal", 1)]
+    # Neither a later copy nor a later passing mention is the latest development.
+    assert [each.latest.article_id for each in (brindle, ada, lagos)] == ["suit", "fire", "fire"]
+    assert (ada.latest.is_main, lagos.latest.is_main, quiet.latest) == (True, False, None)
+    assert (mistyped.id, mistyped.near[0].name, quiet.near) == (None, "Brindle Works", [])
+
+
+def test_a_name_counts_an_article_once_for_all_the_entities_that_it_alerted_on(
+    store, start_indexer, tmp_path
+):
+    (tmp_path / "people.txt").write_text("Vantongeren")
+    cast = {"person:Ada Vantongeren|Vantongeren": 0.9, "person:Ben Vantongeren|Vantongeren": 0.8}
+    ada, ben = ({name: 0.9} for name in cast)
+    articles = [
+        ranked("ada", "Ada Vantongeren won the chess final. Vantongeren was glad.", ada, hours=-2400),
+        ranked("ben", "Ben Vantongeren opened a bakery. Vantongeren likes rye.", ben, hours=-1200),
+        ranked("both", "Ada Vantongeren met Ben Vantongeren.", cast),
+    ]
+    start_indexer(store, watchlist=tmp_path / "people.txt")(in_order(articles))
+
+    (position,) = portfolio(store, chosen_lists(store, "people"), week(store)).positions
+
+    assert (len(position.ids), position.news.articles) == (2, 1)
+
+
+def test_a_name_on_two_lists_is_one_holding(desk_store):
+    other = Watchlist(name="other", rows=(Watched(name="organization:tarn-rail"),))
+    assert len(holdings(desk_store, [list_of(["Tarn Rail"]), other])) == 1
+
+
+def test_a_brief_tells_each_development_once_and_says_who_was_quiet(desk_store):
+    lists = chosen_lists(desk_store, "holdings")
+    found = brief(desk_store, lists, week(desk_store))
+
+    assert {s.name: [(item.article_id, item.kind) for item in s.items] for s in found.sections} == {
+        "Brindle Works": [("suit", "new"), ("fire", "new")],
+        "Ada Okafor": [("fire", "new")],
+        "Tarn Rail": [("profit", "new"), ("order", "new")],
+    }
+    assert found.sections[0].items[0].sentence == "Neighbours are suing Brindle Works over noise."
+    others = [[each.name for each in part] for part in (found.mentioned, found.quiet, found.unmatched)]
+    assert others == [["Lagos"], ["Quiet Mills"], ["Brindel Wroks"]]
+
+    last_day = brief(desk_store, lists, Span(NOON - timedelta(days=1), NOON))
+    assert [(item.article_id, item.kind) for item in last_day.sections[0].items] == [("fire-copy", "rehash")]
+
+
+def test_a_comparison_shares_out_each_step_and_a_table_has_every_day(desk_store):
+    span = week(desk_store)
+    brindle, tarn = compare(desk_store, ["Brindle Works", "Tarn Rail"], span).entities
+
+    assert (brindle.total.share, tarn.total.share, tarn.total.tone) == (0.6, 0.4, 0.8)
+    assert sum(step.articles for step in brindle.timeline) == 3
+    assert {step.share for step in tarn.timeline} == {None, 0, 1}
+
+    rows = list(daily(desk_store, holdings(desk_store, [list_of(["Tarn Rail", "Nobody Here"])]), span))
+    assert [row["articles"] for row in rows[::2]] == [0, 0, 0, 0, 0, 1, 1]
+    assert (str(rows[-2]["date"]), rows[-2]["tone"], rows[-2]["events"]) == ("2026-03-10", 0.7, ["earnings"])
+    assert (rows[-1]["id"], rows[-1]["articles"], rows[-1]["tone"]) == (None, 0, None)
