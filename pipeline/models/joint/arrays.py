@@ -78,7 +78,7 @@ def take(table: Tensor, rows: np.ndarray) -> Tensor:
 
 def pool(vectors: Tensor, groups: Tensor, n_groups: int) -> Tensor:
     """The mean of each group's rows, and zeros for an empty group."""
-    sums = torch.zeros(n_groups, vectors.shape[1], device=vectors.device).index_add(
+    sums = torch.zeros(n_groups, vectors.shape[1], device=vectors.device).index_add_(
         0, groups, vectors.float()
     )
     counts = torch.zeros(n_groups, device=vectors.device).index_add(0, groups, sums.new_ones(len(groups)))

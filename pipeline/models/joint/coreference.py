@@ -15,7 +15,7 @@ from pipeline.models.joint.arrays import log_bucket, on_device, within
 from pipeline.models.joint.crf import IMPOSSIBLE
 from pipeline.models.joint.dropout import Dropout
 from pipeline.models.joint.forms import Forms
-from pipeline.models.joint.mentions import KINDS, MENTION_WIDTH, NAME, Mentions
+from pipeline.models.joint.mentions import KINDS, MENTION_WIDTH, MENTIONS_AT_ONCE, NAME, Mentions
 from pipeline.models.joint.words import Words
 
 _REACH = 192
@@ -25,8 +25,6 @@ _COARSE_WIDTH = 64
 _PRODUCT_WIDTH = 96
 _PAIR_WIDTH = 128
 _BUCKETS = 12
-# Bounds the memory that a very long article takes.
-_MENTIONS_AT_ONCE = 4096
 
 
 class _Facts(NamedTuple):
@@ -102,7 +100,7 @@ class AntecedentScorer(nn.Module):
         antecedents = antecedents.contiguous()
         scores = [
             self._score_pairs(anaphors[rows], antecedents, facts, rows, candidates[rows])
-            for rows in torch.arange(len(vectors), device=vectors.device).split(_MENTIONS_AT_ONCE)
+            for rows in torch.arange(len(vectors), device=vectors.device).split(MENTIONS_AT_ONCE)
         ]
         return coarse, Antecedents(candidates, torch.cat(scores).masked_fill(unusable, IMPOSSIBLE))
 

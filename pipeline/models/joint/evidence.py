@@ -43,6 +43,8 @@ def gather_evidence(
     mention_meanings = unit(span_means(static, mentions))
     meanings = unit(pool(mention_meanings, worded_owner, n_entities + 1)[:-1])
     topics = _topics(mention_meanings, part[last], n_articles)
+    headline = unit(pool(static, part, 3 * n_articles)[_TITLE::3])
+    del static
     heads = states[last]
     contexts = _topics(heads, part[last], n_articles)
     entity_states = unit(pool(heads, owner, n_entities))
@@ -52,15 +54,14 @@ def gather_evidence(
     of_sentence = _cosines(sentence_meanings, topics[sentence_article])
     places = sentence[last][in_body_rows]
     of_company = pool(of_sentence[places], owner[in_body_rows], n_entities)
-    headline = unit(pool(static, part, 3 * n_articles)[_TITLE::3])
     of_headline = _cosines(meanings, headline[article, None])
 
     similarities = torch.stack([of_meaning, of_state, of_company], 2)
-    scaled_meanings = mention_meanings * states.shape[1] ** 0.5 / 2
+    mention_meanings *= states.shape[1] ** 0.5 / 2
     evidence = Evidence(
         body=torch.cat([body, types, similarities[:, _LEAD:].flatten(1)], 1),
         title=torch.cat([title, similarities[:, _TITLE], of_headline], 1),
-        mentions=torch.cat([heads, scaled_meanings, 2 * mention_features], 1)[in_body_rows],
+        mentions=torch.cat([heads, mention_meanings, 2 * mention_features], 1)[in_body_rows],
         sentences=torch.cat([pool(states, sentence, len(lengths)), of_sentence[:, _LEAD:]], 1),
         owners=owner[in_body_rows],
         places=places,
@@ -75,4 +76,4 @@ def _topics(vectors: Tensor, parts: Tensor, n_articles: int) -> Tensor:
 
 def _cosines(vectors: Tensor, others: Tensor) -> Tensor:
     """Doubled, to be about as large as the other features."""
-    return 2 * (vectors[:, None] * others).sum(2)
+    return 2 * (others @ vectors[:, :, None]).squeeze(2)

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from pipeline.models.joint.arrays import expand_runs, join_shifted, on_device, on_host, pool
+from pipeline.models.joint.arrays import expand_runs, join_shifted, on_device, on_host
 from pipeline.models.joint.config import JointConfig
 from pipeline.models.joint.crf import IMPOSSIBLE, Crf
 from pipeline.models.joint.dropout import Dropout
@@ -21,6 +21,8 @@ NAME, NOMINAL, PRONOUN = range(3)
 NO_HEAD = NAME
 LONGEST_NOMINAL = 10
 MENTION_WIDTH = 256
+# Bounds the memory that a very long article takes.
+MENTIONS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
@@ -142,12 +144,21 @@ class MentionEmbedder(nn.Module):
 
     def forward(self, states: Tensor, mentions: Mentions) -> Tensor:
         first, last, kind = on_device(np.stack([mentions.firsts, mentions.lasts, mentions.kinds]), states)
-        parts = [states[first], states[last], span_means(states, mentions)]
-        hidden = self.words(self.dropout(torch.cat(parts, 1))) + self.kinds(kind)
+        parts = zip(
+            *(each.split(MENTIONS_AT_ONCE) for each in (first, last, span_means(states, mentions))),
+            strict=True,
+        )
+        hidden = torch.cat(
+            [self.words(self.dropout(torch.cat([states[a], states[z], mean], 1))) for a, z, mean in parts]
+        )
+        hidden = hidden + self.kinds(kind)
         return self.norm(nn.functional.gelu(hidden))
 
 
 def span_means(states: Tensor, mentions: Mentions) -> Tensor:
-    runs = expand_runs(mentions.firsts, mentions.lasts - mentions.firsts + 1)
-    mention, word = on_device(np.stack(runs), states)
-    return pool(states[word], mention, len(mentions))
+    lengths = mentions.lasts - mentions.firsts + 1
+    _, rows = expand_runs(mentions.firsts, lengths)
+    row, opening = on_device(np.concatenate([rows, lengths.cumsum() - lengths]), states).split(
+        [len(rows), len(lengths)]
+    )
+    return nn.functional.embedding_bag(row, states, opening, mode="mean")

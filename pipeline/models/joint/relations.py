@@ -22,8 +22,8 @@ _WIDTH = 128
 _BUCKETS = 12
 _N_FEATURES = 5
 # Bounds the memory that a very long article takes.
-_EVIDENCE_AT_ONCE = 32_768
-_PAIRS_AT_ONCE = 32_768
+_EVIDENCE_AT_ONCE = 16_384
+_PAIRS_AT_ONCE = 16_384
 
 
 @dataclass(frozen=True)
