@@ -13,6 +13,7 @@ async def probe(options: dict[str, Any]) -> str | None:
     """Why no broker can be used, if none can. kafka-python doesn't say: it raises a bare timeout, and drops
     a refusal that arrives together with the broker's hang-up."""
     addresses = options.pop("bootstrap_servers")
+    del options["metadata_max_age_ms"]  # A client's, which a bare connection doesn't take.
     causes = await asyncio.gather(*(_why_unusable(address, options) for address in addresses))
     return None if None in causes else "; ".join(dict.fromkeys(filter(None, causes)))
 
