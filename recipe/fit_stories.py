@@ -36,9 +36,9 @@ NOW = datetime.now(UTC)
 # How often each source goes through the tracker, in other orders and with other parts left out.
 TURNS = {"sequences": 10, "ecb": 4, "pairs": 4}
 # How much an example of each source counts.
-SHARES = {"sequences": 1.0, "ecb": 0.5, "pairs": 2.0}
+SHARES = {"sequences": 1.0, "ecb": 1.0, "pairs": 2.0}
 # Added to the log odds: B-cubed punishes a split more than the loss does, and missing news costs most.
-LEANINGS = {"same_story": 0.5, "development": 0.5}
+LEANINGS = {"same_story": 1.0, "development": 0.5}
 
 
 class Labelled(NamedTuple):
@@ -143,7 +143,7 @@ def gather(streams):
     return examples
 
 
-def fit_network(examples, label, *, hidden, decay, leaning, ensemble=4):
+def fit_network(examples, label, *, hidden, decay, leaning, ensemble=5):
     """Several small networks, laid side by side as one that gives their mean."""
     rows = [each for each in examples if getattr(each, label) is not None]
     evidence = np.array([each.evidence for each in rows])
@@ -176,8 +176,8 @@ def fit_network(examples, label, *, hidden, decay, leaning, ensemble=4):
 
 def fit(examples):
     return Judge(
-        fit_network(examples, "is_same_story", hidden=6, decay=1e-3, leaning=LEANINGS["same_story"]),
-        fit_network(examples, "is_development", hidden=3, decay=2e-2, leaning=LEANINGS["development"]),
+        fit_network(examples, "is_same_story", hidden=12, decay=3e-4, leaning=LEANINGS["same_story"]),
+        fit_network(examples, "is_development", hidden=3, decay=1e-2, leaning=LEANINGS["development"]),
     )
 
 
