@@ -59,6 +59,12 @@ class BuiltIn:
         ]
 
     @cached_property
+    def country_codes(self) -> dict[str, str]:
+        """By the key of each name of a country or its people. The better known keeps what two share."""
+        countries = sorted(self.countries.values(), key=lambda country: country.fame)
+        return {key: country.country for country in countries for key in keys_of(country)}
+
+    @cached_property
     def generic_words(self) -> frozenset[str]:
         """The words in the names of more than one country's parties and public bodies."""
         bodies = [entry for entry in self.entries.values() if entry.kind in NATIONAL_KINDS]

@@ -90,14 +90,14 @@ def find_matches(find: Find, name: str, type: str | None) -> dict[Entry, str]:
             for each in map(entry.typed, [type] if type else ENTITY_TYPES) if is_untyped else [entry]:
                 found.setdefault(each.id, (each, how))
 
-    add(find(key_of(name)))
-    if type != "person":
-        add([match for match in find(organization_key(name)) if match.entry.type == "organization"])
+    add(find(key := key_of(name)))
+    if type != "person" and (firms_key := organization_key(name)) != key:
+        add([match for match in find(firms_key) if match.entry.type == "organization"])
     if not found and type in ("person", None):
         add(_people(find, name))
     if not found and type != "person":
         add(_places(find, name) if type in ("place", None) else ())
-        add(_organizations(find, name))
+        add(_organizations(find, name) if "-" in key else ())
     if not found and type not in ("person", "place", None) and without_title(name) != name:
         add(_people(find, name))
     return dict(found.values())
@@ -151,20 +151,21 @@ def _organizations(find: Find, name: str) -> Iterator[tuple[Entry, str]]:
             yield from (
                 (entry, "trimmed") for entry, how in find(shorter) if entry.kind in kinds and how != "short"
             )
+    yield from _national_bodies(find, key, is_possessive="'s " in name or "’s " in name)
+
+
+def _national_bodies(find: Find, key: str, *, is_possessive: bool) -> Iterator[tuple[Entry, str]]:
+    """The names that say whose a body is: "Australia's Senate", "Indian Supreme Court", "Senate of Italy"."""
+    words, code_of = key.split("-"), built_in().country_codes.get
     body, _, whose = key.replace("-of-the-", "-of-").rpartition("-of-")
-    for country in (entry.country for entry, _ in find(whose) if entry.kind == "country") if body else ():
-        yield from (
-            (entry, "national")
-            for entry, _ in find(body)
-            if entry.kind in NATIONAL_KINDS and entry.country == country
-        )
-    # "Australia's Senate" and "the Indian Supreme Court" say whose they are.
-    words = key.split("-")
-    for length in range(1, min(_LONGEST_COUNTRY + 1, len(words))):
-        countries = {entry.country for entry, _ in find("-".join(words[:length])) if entry.kind == "country"}
-        for entry, how in find("-".join(words[length:])) if countries else ():
-            is_whose = entry.kind in NATIONAL_KINDS or "'s " in name or "’s " in name
-            if entry.type == "organization" and entry.country in countries and how != "short" and is_whose:
+    readings = [(whose, body)] if body else []
+    readings += [
+        ("-".join(words[:n]), "-".join(words[n:])) for n in range(1, min(_LONGEST_COUNTRY + 1, len(words)))
+    ]
+    for whose, body in readings:
+        for entry, how in find(body) if (country := code_of(whose)) else ():
+            is_a_body = entry.kind in NATIONAL_KINDS or (is_possessive and entry.type == "organization")
+            if is_a_body and entry.country == country and how != "short":
                 yield entry, "national"
 
 
@@ -277,4 +278,4 @@ def _is_generic(entry: Entry, how: str, key: str) -> bool:
 def _names_a_country(key: str) -> bool:
     words = key.split("-")
     parts = {"-".join(part) for length in (1, 2) for part in (words[:length], words[-length:])}
-    return any(entry.kind == "country" for part in parts for entry, _ in built_in().find(part))
+    return not parts.isdisjoint(built_in().country_codes)

@@ -93,7 +93,8 @@ def _personal_name(names: list[str]) -> str:
     commonest = _most_frequent(names)
     if " " in commonest:
         return commonest
-    full = [name for name in names if " " in name]
+    # Some sites' text runs a name into the card that it links to: "Okafor Ada OkaforMayor opens a bridge".
+    full = [name for name in names if " " in name and name.count(commonest) < 2]
     words = set(key_of(commonest).split("-"))
     related = [name for name in full if not words.isdisjoint(key_of(name).split("-"))]
     # Of names that are as frequent, the shortest has no middle name.

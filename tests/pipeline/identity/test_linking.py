@@ -40,6 +40,7 @@ def test_a_known_entity_has_one_id_however_it_is_written_or_typed(expected, arti
         ("[Congress|O] lost seats in Delhi and across India.", "Indian National Congress"),
         ("The [Supreme Court|O] in London heard the British case.", "Supreme Court of the United Kingdom"),
         ("The [ECB|O] named England's cricket coach for the season.", "England and Wales Cricket Board"),
+        ("[Italy's Senate|O] met Joe Biden in Ohio.", "Senate of the Republic (Italy)"),
         ("The [ECB|O] raised rates as inflation rose.", "European Central Bank"),
         ("She wrote in The [Atlantic|L] on Monday.", "The Atlantic"),
         ("The ship crossed the [Atlantic|L].", "Atlantic Ocean"),
