@@ -16,11 +16,12 @@ $(INSTALLED): pyproject.toml constraints.txt
 	$(BIN)/pip install --constraint constraints.txt --editable '.[dev]' >&2
 	@touch $@
 
-demo: install ## Rank the sample articles, then serve the page until Ctrl-C. SERVE=no exits instead
+demo: install ## Rank the samples, print their brief, then serve the page until Ctrl-C. SERVE=no exits instead
 	@data=$$(mktemp -d) && trap 'rm -rf "$$data"' EXIT && trap 'exit 0' INT TERM && \
-	$(BIN)/newsrank run samples/articles.jsonl --watchlist samples/watchlist.csv \
-		--aliases samples/aliases.csv --once --data "$$data" && \
+	$(BIN)/newsrank run samples/articles.jsonl --aliases samples/aliases.csv --once --data "$$data" && \
 	$(BIN)/newsrank export --data "$$data" --format table && \
+	$(BIN)/newsrank watchlist import samples/portfolio.txt --data "$$data" && \
+	$(BIN)/newsrank brief --data "$$data" && \
 	if [ "$(SERVE)" != no ]; then $(BIN)/newsrank serve --data "$$data" --port 0; fi
 
 test: install ## Run the tests, on real servers that they fetch, start and stop

@@ -1,4 +1,4 @@
-"""How long search, trending and the other views take on a large store.
+"""How long search, trending and the other views take on a large store, alone and as whole pages.
 
     python benchmarks/queries.py --data DIR            # or --elasticsearch URL
 
@@ -10,12 +10,14 @@ import argparse
 import statistics
 import time
 from datetime import timedelta
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
+from fastapi.testclient import TestClient
 from synthetic_news import START, generate, name_of
 
 from schemas.stored import StoredArticle
+from streamer.monitoring.health import Health
 from streamer.settings.store import StoreSettings
 from streamer.stores.base import Update
 from streamer.stores.figures import Period
@@ -23,12 +25,15 @@ from streamer.stores.keys import key_of
 from streamer.stores.opening import open_elasticsearch
 from streamer.stores.search import Search
 from streamer.stores.sqlite.store import SqliteStore
+from streamer.stores.watchlists import StoredWatchlists, Watched, Watchlist
 from streamer.views.entity import profile
 from streamer.views.stories import find_stories
 from streamer.views.trends import trending
+from streamer.web.app import create_site
 
 DAYS = 30
 REPEATS = 7
+WATCHED = 200
 
 
 def fill(store, count):
@@ -72,6 +77,32 @@ def questions(store):
         yield f"profile: {name} entity", lambda at, entity=entity: profile(store, entity, Period(until=at))
 
 
+def pages(store):
+    """Through the web application. The watched names range from the commonest to rare ones."""
+    names = [name_of(number * number // 4) for number in range(2, WATCHED + 2)]
+    watchlist = Watchlist(name="bench", rows=tuple(Watched(name=name) for name in names))
+    StoredWatchlists(store.notes).edit("bench", lambda _: watchlist)
+    client = TestClient(create_site(store, Health(stall_timeout=60)))
+    (hit,) = store.search(Search(text=name_of(0), limit=1)).hits
+    views = {
+        "Now": ("/", {}),
+        f"the portfolio of {WATCHED} names": ("/portfolio", {}),
+        "their brief": ("/brief", {}),
+        "six compared": ("/compare", {"name": names[:6]}),
+        "a search for the commonest entity": ("/search", {"q": name_of(0)}),
+        "a search for a phrase": ("/search", {"q": '"government market"'}),
+        "a search in the watchlist": ("/search", {"q": "market", "watchlist": "bench"}),
+        "the commonest entity": ("/entity", {"id": hit.entity_id}),
+        "an article": ("/article", {"id": hit.id}),
+    }
+    for name, (path, given) in views.items():
+
+        def ask(at, path=path, given=given):
+            client.get(path, params={**given, "at": at.isoformat(), "to": at.isoformat()}).raise_for_status()
+
+        yield f"page: {name}", ask
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     where = parser.add_mutually_exclusive_group(required=True)
@@ -85,7 +116,7 @@ def main():
         if store.count() < given.articles:
             fill(store, given.articles)
         print(f"{store.count():,} articles over {DAYS} days. Milliseconds, median and worst of {REPEATS}:")
-        for name, ask in questions(store):
+        for name, ask in chain(questions(store), pages(store)):
             times = []
             for repeat in range(REPEATS + 1):
                 began = time.perf_counter()

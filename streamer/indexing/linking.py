@@ -7,6 +7,7 @@ from pipeline.identity import Knowledge
 from schemas.ranked import RankedArticle
 from schemas.stored import StoredArticle
 from streamer.knowledge.in_force import leave_copy
+from streamer.knowledge.merges import VERSION_MARK
 from streamer.knowledge.relinking import lacking
 from streamer.monitoring import metrics
 from streamer.stores.base import Store
@@ -43,7 +44,8 @@ class Linking:
             return article if stored.knowledge == theirs else article.model_copy(update=kept)
         if theirs is None or theirs == ours:
             return article
-        if self._relinking and not lacking(theirs, self._knowledge):
+        lacks_only_merges = ours.partition(VERSION_MARK)[0] == theirs
+        if lacks_only_merges or (self._relinking and not lacking(theirs, self._knowledge)):
             return relink(article, self._knowledge)
         metrics.OTHER_KNOWLEDGE.inc()
         if theirs not in self._reported:

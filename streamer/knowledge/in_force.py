@@ -10,6 +10,7 @@ from pathlib import Path
 from pipeline.identity import Alias, Aliases, Knowledge
 from schemas.errors import NewsrankError
 from streamer.knowledge.imported import Imported
+from streamer.knowledge.merges import MERGES, NOTES, MergedAliases, MergedKnowledge, stored_merges
 from streamer.monitoring import metrics
 from streamer.settings.ranking import RankingSettings
 from streamer.stores.errors import StoreError
@@ -17,7 +18,6 @@ from streamer.stores.notes import Notes
 
 log = logging.getLogger(__name__)
 
-NOTES = "knowledge"
 _ALIASES = "aliases"
 _NOTE_KEPT_SECONDS = 1
 
@@ -27,12 +27,13 @@ class KnowledgeInForce:
 
     Args:
         notes: A store's. Where the settings name no alias file, the copy that was last left there is used.
+            Its merges always count.
     """
 
     def __init__(self, settings: RankingSettings, notes: Notes | None = None) -> None:
         self._settings = settings
-        self._notes = None if settings.aliases else notes
-        self._note_version, self._note_expires = 0, 0.0
+        self._notes = notes
+        self._note_versions, self._note_expires = (0, 0), 0.0
         self._lock = threading.Lock()
         self._stamp: object = None
         self._knowledge: Knowledge | None = None
@@ -65,25 +66,31 @@ class KnowledgeInForce:
     def _load(self) -> Knowledge:
         settings = self._settings
         imported = Imported(settings.imported) if settings.knowledge or settings.imported.exists() else None
-        if settings.aliases:
-            from streamer.sources.alias_file import (
-                read_aliases,  # A model's process seldom needs the readers.
-            )
+        merges = stored_merges(self._notes) if self._notes and self._note_versions[1] else []
+        aliases = self._load_aliases()
+        return MergedKnowledge(aliases, imported, merges) if merges else Knowledge(aliases, imported)
 
-            return Knowledge(read_aliases(settings.aliases), imported)
-        copy = self._notes.get(NOTES, _ALIASES).content if self._notes and self._note_version else ""
-        return Knowledge(Aliases(Alias(*cells) for cells in json.loads(copy or "[]")), imported)
+    def _load_aliases(self) -> Aliases:
+        if self._settings.aliases:
+            # A model's process seldom needs the readers.
+            from streamer.sources.alias_file import read_aliases
 
-    def _stamp_of_note(self) -> int:
+            return read_aliases(self._settings.aliases)
+        copy = self._notes.get(NOTES, _ALIASES).content if self._notes and self._note_versions[0] else ""
+        return Aliases(Alias(*cells) for cells in json.loads(copy or "[]"))
+
+    def _stamp_of_note(self) -> tuple[int, int]:
         if self._notes and time.monotonic() >= self._note_expires:
-            self._note_version = self._notes.versions(NOTES).get(_ALIASES, 0)
+            versions = self._notes.versions(NOTES)
+            self._note_versions = versions.get(_ALIASES, 0), versions.get(MERGES, 0)
             self._note_expires = time.monotonic() + _NOTE_KEPT_SECONDS
-        return self._note_version
+        return self._note_versions
 
 
 def leave_copy(aliases: Aliases, notes: Notes) -> None:
     """So that a search, the page and `relink` know the aliases without being given the file."""
-    copy = json.dumps([astuple(alias) for alias in aliases]) if aliases else ""
+    own = aliases.own if isinstance(aliases, MergedAliases) else aliases
+    copy = json.dumps([astuple(alias) for alias in own]) if own else ""
     notes.edit(NOTES, _ALIASES, lambda _: copy)
 
 

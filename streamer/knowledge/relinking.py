@@ -14,7 +14,8 @@ from schemas.alert import Alert
 from schemas.errors import NewsrankError
 from schemas.ranked import Entity
 from schemas.stored import StoredArticle
-from streamer.knowledge.in_force import NOTES, leave_copy
+from streamer.knowledge.in_force import leave_copy
+from streamer.knowledge.merges import NOTES, VERSION_MARK
 from streamer.stores.alerts import AlertFilter
 from streamer.stores.base import Store, Update
 
@@ -35,6 +36,12 @@ def lacking(version: str | None, knowledge: Knowledge) -> str | None:
         if part in (version or "") and part not in knowledge.version
     )
     return next(parts, None)
+
+
+def awaits_merges(store: Store) -> bool:
+    """Whether a merge was made or undone since the stored results were last relinked."""
+    versions = store.notes.get(NOTES, _DONE).content, store.knowledge().version
+    return len({version.partition(VERSION_MARK)[2] for version in versions}) > 1
 
 
 def relink_store(store: Store, knowledge: Knowledge, *, force: bool = False) -> Iterator[Counter[str]]:

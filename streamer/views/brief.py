@@ -1,6 +1,6 @@
 """The digest of a period: for each holding, what happened. All of it is stored facts and quotes."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -40,7 +40,8 @@ class Item(BaseModel):
 
 
 class Section(Position):
-    items: list[Item] = Field(description="Bad news first, and rehashes last. Up to five.")
+    items: list[Item] = Field(description="Up to five: bad news first, and then the larger stories.")
+    has_more: bool = Field(description="Whether others were left out for room.")
 
 
 class Brief(BaseModel):
@@ -58,11 +59,12 @@ class _Report(NamedTuple):
     kind: Kind
     article: StoredArticle
     entity: Entity
+    story_size: int
 
 
 def brief(store: Store, lists: Sequence[Watchlist], span: Span, *, attention: Sequence[str] = ()) -> Brief:
     positions = portfolio(store, lists, span).positions
-    covered = [Section(**dict(p), items=_items(store, p, span)) for p in positions if p.news.articles]
+    covered = [_section(store, position, span) for position in positions if position.news.articles]
     return Brief(
         watchlists=[watchlist.name for watchlist in lists],
         since=span.since,
@@ -75,20 +77,25 @@ def brief(store: Store, lists: Sequence[Watchlist], span: Span, *, attention: Se
     )
 
 
-def _items(store: Store, position: Position, span: Span) -> list[Item]:
+def _section(store: Store, position: Position, span: Span) -> Section:
     """Each development, and one article for each story that has none."""
     reports = sorted(_reports(store, position, span), key=_importance)
     told: defaultdict[str, set[str]] = defaultdict(set)
-    items = []
+    items, n_listed = [], Counter[str]()
     for report in reports:
         story, entity = report.article.story, report.entity
         facts = {*entity.events, *(["bad"] if tone_label(entity.tone) == "bad" else [])}
         # A rehash gets a line if its story, its bad news or one of its events would otherwise be missing.
         if report.kind != "rehash" or story not in told or not facts <= told[story]:
-            items.append(report)
+            items.append((tone_label(entity.tone), n_listed[story], report))
+            n_listed[story] += 1
         told[story] |= facts
-    items.sort(key=lambda report: tone_label(report.entity.tone) != "bad")
-    return [_item(report) for report in items[:_ITEMS_A_HOLDING]]
+    # Each story has its turn before any has a second, and bad news doesn't crowd out the best of the good.
+    items.sort(key=lambda item: (item[0] != "bad", item[1]))
+    shown, rest = items[:_ITEMS_A_HOLDING], items[_ITEMS_A_HOLDING:]
+    if all(tone != "good" for tone, _, _ in shown):
+        shown[-1:] = [item for item in rest if item[0] == "good"][:1] or shown[-1:]
+    return Section(**dict(position), items=[_item(report) for _, _, report in shown], has_more=bool(rest))
 
 
 def _reports(store: Store, position: Position, span: Span) -> Iterator[_Report]:
@@ -99,27 +106,23 @@ def _reports(store: Store, position: Position, span: Span) -> Iterator[_Report]:
     articles = store.get({id for search in searches for id in store.find_ids(search)}).values()
     stories = store.figures.stories({article.story for article in articles})
     for article in articles:
-        is_first = article.story in stories and stories[article.story].first_article == article.id
+        story = stories.get(article.story)
+        is_first = story and story.first_article == article.id
         kind: Kind = "new" if is_first else "development" if article.is_development else "rehash"
         for entity in article.entities:
             if entity.id in position.ids and (entity.main or tone_label(entity.tone) in _CLEAR):
-                yield _Report(kind, article, entity)
+                yield _Report(kind, article, entity, story.articles if story else 1)
                 break
 
 
-def _importance(report: _Report) -> tuple[bool, bool, bool, float, str]:
-    kind, article, entity = report
-    return (
-        kind == "rehash",
-        bool(article.duplicate_of),
-        not entity.main,
-        -article.time.timestamp(),
-        article.id,
-    )
+def _importance(report: _Report) -> tuple[object, ...]:
+    kind, article, entity, story_size = report
+    is_aside = kind == "rehash", bool(article.duplicate_of), not entity.main
+    return *is_aside, -story_size, -article.time.timestamp(), article.id
 
 
 def _item(report: _Report) -> Item:
-    kind, article, entity = report
+    kind, article, entity, _ = report
     (found,) = appearances(article, [entity])
     fields = found.model_dump(include=set(Item.model_fields))
     if article.new_fact and entity.main:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from schemas.alert import UNDELIVERED
 from schemas.errors import NewsrankError
+from streamer.knowledge.relinking import awaits_merges
 from streamer.sources.feeds.memory import FeedStatus, feed_statuses
 from streamer.stores.alerts import AlertFilter
 from streamer.stores.base import Store
@@ -63,6 +64,10 @@ def troubles(store: Store, surroundings: Surroundings) -> Troubles:
     attention += [f"{what}: {count:,}" for what, count in counts.items() if count]
     if now - last_poll > _LATELY:
         attention.append("No feed has been polled for over a day")
+    if awaits_merges(store):
+        attention.append(
+            "Stored articles lack the latest merges, until `run` or `newsrank relink` applies them"
+        )
     if hours is not None:
         attention.append(f"Only the last {hours} hours of stories are remembered")
     return Troubles(

@@ -38,7 +38,7 @@ def to_markdown(brief: Brief) -> str:
     def item(item: Item) -> str:
         title = text(item.title or "Untitled")
         title = f"[{title}]({_address(item)})" if _address(item) else title
-        return f"- **{text(_labels(item))}:** {title} ({text(_origin(item))})\n  > “{text(item.sentence)}”"
+        return f"- **{text(_labels(item))}:** {title} ({text(_origin(item))})\n  > {text(_quoted(item))}"
 
     return "\n\n".join(_blocks(brief, text, item, mark="#")) + "\n"
 
@@ -47,7 +47,7 @@ def to_text(brief: Brief) -> list[str]:
     """In paragraphs, between which a long brief may be cut into messages."""
 
     def item(item: Item) -> str:
-        lines = [f"{_labels(item)}: {item.title or 'Untitled'} ({_origin(item)})", f"“{item.sentence}”"]
+        lines = [f"{_labels(item)}: {item.title or 'Untitled'} ({_origin(item)})", _quoted(item)]
         return "\n".join(filter(None, [*map(plain, lines), _address(item)]))
 
     return list(_blocks(brief, plain, item, mark=""))
@@ -64,6 +64,8 @@ def _blocks(
         yield f"{mark * 2} {text(_name(section))}".strip()
         yield text(_summary(section))
         yield from map(item, section.items)
+        if section.has_more:
+            yield "It has more news than is listed here."
     others = {"Only in passing": brief.mentioned, "Quiet": brief.quiet, "Never matched": brief.unmatched}
     for heading, positions in others.items():
         if positions:
@@ -87,6 +89,10 @@ def _summary(position: Position) -> str:
 def _labels(item: Item) -> str:
     tone = tone_label(item.tone)
     return ", ".join([wording.KINDS[item.kind], *[f"{tone} news"] * (tone in ("bad", "good")), *item.events])
+
+
+def _quoted(item: Item) -> str:
+    return item.sentence if item.sentence.startswith(("“", '"')) else f"“{item.sentence}”"
 
 
 def _origin(item: Item) -> str:

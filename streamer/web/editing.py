@@ -15,10 +15,12 @@ from schemas.ranked import ENTITY_TYPES
 from streamer.indexing.watchlists.editing import add_rows, delete_watchlist, get_watchlist, remove_rows
 from streamer.indexing.watchlists.matching import resolve_row
 from streamer.indexing.watchlists.reading import read_cells, read_watchlist
+from streamer.knowledge.merges import Merge, add_merge, stored_merges, undo_merge
 from streamer.moments import read_moment
 from streamer.stores.base import Store
 from streamer.stores.errors import StoreError
 from streamer.stores.watchlists import Watched
+from streamer.views.holdings import holdings, list_of
 from streamer.views.unread import mark_read
 from streamer.web import queries
 from streamer.web.backend import Backend, Served, unknown_entity
@@ -45,6 +47,14 @@ class _Row(_List):
 class _Entity(_List):
     id: queries.Id
     replaces: queries.Name | None = None
+
+
+class _Merged(queries.Query):
+    id: queries.Id
+
+
+class _Merging(_Merged):
+    into: queries.Name
 
 
 class _Read(queries.Query):
@@ -111,6 +121,28 @@ def delete_list(backend: Served, form: Form) -> Response:
     return _go_to("/watchlists")
 
 
+@router.post("/entity/merge")
+def merge_entities(backend: Served, form: Form) -> Response:
+    given, store = _Merging.from_link(form), backend.store
+    (kept,) = holdings(store, [list_of([given.into])])
+    into = next((id for id in kept.ids if id != given.id), None)
+    names = store.figures.names({given.id, into or given.id})
+    if given.id not in names:
+        raise unknown_entity(given.id)
+    if not into or (kept.id == given.id and names[into][0] != kept.name):
+        raise NewsrankError(
+            f"No other stored entity is called {given.into!r}. Give its full name, or its id."
+        )
+    add_merge(store.notes, Merge(given.id, names[given.id][0], into, *names[into]))
+    return _go_to("/watchlists#merges")
+
+
+@router.post("/entity/unmerge")
+def part_entities(backend: Served, form: Form) -> Response:
+    undo_merge(backend.store.notes, _Merged.from_link(form).id)
+    return _go_to("/watchlists")
+
+
 @router.post("/alerts/read")
 def read_alerts(backend: Served, form: Form) -> Response:
     mark_read(backend.store, read_moment(_Read.from_link(form).until))
@@ -127,7 +159,13 @@ def _page(
     ]
     status = HTTPStatus.BAD_REQUEST if problem else HTTPStatus.OK
     return render(
-        request, "watchlists.html", status_code=status, lists=lists, problem=problem, typed=typed or {}
+        request,
+        "watchlists.html",
+        status_code=status,
+        lists=lists,
+        merges=stored_merges(backend.store.notes),
+        problem=problem,
+        typed=typed or {},
     )
 
 

@@ -62,11 +62,11 @@ def test_a_brief_tells_each_development_once_and_says_who_was_quiet(desk_store):
     found = brief(desk_store, lists, week(desk_store))
 
     assert {s.name: [(item.article_id, item.kind) for item in s.items] for s in found.sections} == {
-        "Brindle Works": [("suit", "new"), ("fire", "new")],
+        "Brindle Works": [("fire", "new"), ("suit", "new")],
         "Ada Okafor": [("fire", "new")],
         "Tarn Rail": [("profit", "new"), ("order", "new")],
     }
-    assert found.sections[0].items[0].sentence == "Neighbours are suing Brindle Works over noise."
+    assert found.sections[0].items[1].sentence == "Neighbours are suing Brindle Works over noise."
     others = [[each.name for each in part] for part in (found.mentioned, found.quiet, found.unmatched)]
     assert others == [["Lagos"], ["Quiet Mills"], ["Brindel Wroks"]]
 

@@ -5,11 +5,21 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
+from pipeline.assembly import relink
+from streamer.knowledge.in_force import KnowledgeInForce
+from streamer.knowledge.relinking import relink_store
+from streamer.settings.ranking import RankingSettings
 from streamer.stores.watchlists import StoredWatchlists
+from tests.results import in_order, ranked
+from tests.waiting import wait_until
 
 OWN = {"Sec-Fetch-Site": "same-origin"}
 ADD = {"watchlist": "mine", "names": "Tarn Rail"}
-WRITES = [f"/watchlists/{verb}" for verb in ("add", "watch", "remove", "delete")] + ["/alerts/read"]
+WRITES = [f"/watchlists/{verb}" for verb in ("add", "watch", "remove", "delete")] + [
+    "/alerts/read",
+    "/entity/merge",
+    "/entity/unmerge",
+]
 
 
 @pytest.fixture
@@ -93,3 +103,36 @@ def test_a_password_guards_all_but_the_probes(sqlite_store, visit):
     assert client.post("/watchlists/add", data=ADD, headers=OWN).status_code == 401
     assert client.get("/", auth=("anyone", "open:sesame")).status_code == 200
     assert client.get("/healthz").status_code == 200
+
+
+def test_a_merge_reaches_stored_and_new_articles_and_can_be_undone(store, start_indexer, visit, tmp_path):
+    (tmp_path / "aliases.csv").write_text("name,alias\nTarn Rail,Tarnrail")
+    settings = RankingSettings(aliases=tmp_path / "aliases.csv")
+    store.knowledge, of_ranker = KnowledgeInForce(settings, store.notes), KnowledgeInForce(settings)()
+    index, client = start_indexer(store), visit(store)
+
+    def rank(*names, first):
+        articles = [ranked(f"{first} {n}", f"{n} grew.", {f"organization:{n}": 0.9}) for n in names]
+        index(in_order([relink(article, of_ranker) for article in articles], first=first))
+
+    def change(address, **fields):
+        client.post(address, data={"id": "organization:velmora-lines", **fields}, headers=OWN)
+        wait_until(lambda: "lack the latest merges" in client.get("/search").text, "the notice")
+        list(relink_store(store, store.knowledge()))
+        assert client.get("/api/status").json()["attention"] == []
+
+    def articles():
+        return client.get("/api/entity?id=organization:tarn-rail").json()["articles"]
+
+    rank("Tarn Rail", "Velmora Lines", first=1)
+    for into in ("Nobody Here", "Velmora Lines"):
+        mistake = client.post(
+            "/entity/merge", data={"id": "organization:velmora-lines", "into": into}, headers=OWN
+        )
+        assert "No other stored entity" in mistake.text
+    change("/entity/merge", into="Tarn Rail")
+    rank("Velmora Lines", "Tarnrail", first=3)
+    assert articles() == 4
+    assert "Velmora Lines</bdi> is" in client.get("/watchlists").text
+    change("/entity/unmerge")
+    assert articles() == 2
