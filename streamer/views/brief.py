@@ -100,9 +100,8 @@ def _section(store: Store, position: Position, span: Span) -> Section:
 
 def _reports(store: Store, position: Position, span: Span) -> Iterator[_Report]:
     every = Search(among=tuple(position.ids), since=span.since, until=span.until, limit=_ARTICLES_A_SEARCH)
-    searches = [every]
-    if position.news.articles > _ARTICLES_A_SEARCH:
-        searches += [replace(every, main_only=True, order="time"), *(replace(every, tone=t) for t in _CLEAR)]
+    searches = [replace(every, main_only=True, order="time")]
+    searches += [replace(every, tone=tone) for tone in _CLEAR if tone in position.news.tones]
     articles = store.get({id for search in searches for id in store.find_ids(search)}).values()
     stories = store.figures.stories({article.story for article in articles})
     for article in articles:

@@ -34,8 +34,9 @@ def _likeness(typed: list[str], name: list[str]) -> float:
     """Of the whole names or, a little less, of the shorter one and a part of the other."""
     short, long = sorted((typed, name), key=len)
     parts = (long[start : start + len(short)] for start in range(len(long) - len(short) + 1))
-    return max(_ratio(typed, name), *(0.9 * _ratio(short, part) for part in parts))
+    return max([_ratio(typed, name), *(0.9 * _ratio(short, part) for part in parts if part != long)])
 
 
 def _ratio(one: list[str], other: list[str]) -> float:
-    return SequenceMatcher(None, " ".join(one), " ".join(other)).ratio() if one and other else 0
+    matcher = SequenceMatcher(None, " ".join(one), " ".join(other))
+    return matcher.ratio() if matcher.quick_ratio() >= _LEAST_LIKENESS else 0

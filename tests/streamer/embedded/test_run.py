@@ -13,6 +13,7 @@ from typer.testing import CliRunner
 from streamer.cli.main import app
 from streamer.stores.alerts import AlertFilter
 from streamer.stores.sqlite.store import SqliteStore
+from streamer.stores.troubles import rejected_articles
 from tests.rig.alerting import EXPECTED, PEOPLE, REASONS, KillingWebhook, articles_due
 from tests.rig.process import Worker
 from tests.rig.scripted import HOLD, RAISE
@@ -94,6 +95,7 @@ def test_bad_records_are_reported_while_the_others_are_stored(start, stored):
     assert status == 1
     assert "news.jsonl:2: not valid JSON" in log
     assert "news.jsonl:3: " in log
+    assert [each.reason in log for each in rejected_articles(stored.notes)] == [True, True]
     assert [article.id for article in stored.export()] == ["1", "3"]
 
 

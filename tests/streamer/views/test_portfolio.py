@@ -7,7 +7,7 @@ from streamer.views.comparison import compare, daily
 from streamer.views.holdings import chosen_lists, holdings, list_of
 from streamer.views.portfolio import portfolio
 from streamer.views.timeline import Span, closed
-from tests.results import NOON, in_order, ranked
+from tests.results import NOON, in_order, ranked, with_news
 
 
 def week(store):
@@ -86,3 +86,16 @@ def test_a_comparison_shares_out_each_step_and_a_table_has_every_day(desk_store)
     assert [row["articles"] for row in rows[::2]] == [0, 0, 0, 0, 0, 1, 1]
     assert (str(rows[-2]["date"]), rows[-2]["tone"], rows[-2]["events"]) == ("2026-03-10", 0.7, ["earnings"])
     assert (rows[-1]["id"], rows[-1]["articles"], rows[-1]["tone"]) == (None, 0, None)
+
+
+def test_a_busy_name_has_five_items_and_bad_news_does_not_crowd_out_the_good(sqlite_store, start_indexer):
+    def report(number, tone):
+        article = ranked(f"{number}", f"Tarn Rail w{number}.", {"organization:Tarn Rail": 0.9}, hours=number)
+        return with_news(article, {"Tarn Rail": {"tone": tone}})
+
+    index = start_indexer(sqlite_store, story_days=0.01)
+    index(in_order([report(0, 0.9), *(report(number, -0.9) for number in range(1, 7))]))
+
+    (section,) = brief(sqlite_store, [list_of(["Tarn Rail"])], week(sqlite_store)).sections
+
+    assert ([item.article_id for item in section.items], section.has_more) == (list("65430"), True)
