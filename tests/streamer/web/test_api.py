@@ -125,3 +125,21 @@ def test_an_unforeseen_error_shows_no_details(sqlite_store, start_site, monkeypa
 def test_a_month_as_the_end_of_a_period_is_all_of_it(client):
     for month in ("2026-03", "March 2026"):
         assert client.get("/api/search", params={"from": month, "to": month}).json()["total"] == 4
+
+
+def test_an_empty_store_has_every_view_with_advice_that_fits(store, start_site):
+    with httpx.Client(base_url=start_site(store), timeout=60, trust_env=False) as client:
+
+        def text(address):
+            return client.get(address).raise_for_status().text
+
+        assert "stop it first" in text("/")
+        assert "there is none yet" in text("/alerts")
+        assert "Start a watchlist" in text("/portfolio")
+        form = {"watchlist": "mine", "names": "Tarn Rail"}
+        client.post("/watchlists/add", data=form, headers={"Sec-Fetch-Site": "same-origin"})
+        assert "No article here has been about a watched name" in text("/alerts")
+        for address in ("/portfolio", "/brief", "/brief.html", "/compare?name=Tarn+Rail"):
+            assert "Never matched" in text(address)
+        assert text("/api/daily.csv").count("Tarn Rail") == 7
+        assert client.get("/api/compare").json()["entities"] == []
