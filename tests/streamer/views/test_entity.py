@@ -14,7 +14,7 @@ RELATIONS = [(2, "leads", 1), (1, "based_in", 3)]
 
 
 @pytest.fixture(autouse=True)
-def news(index):
+def news(store, start_indexer):
     articles = [
         ranked("hire", HIRE, HIRED, title="Acme hires", source="Wire", relations=RELATIONS),
         ranked("copy", HIRE, HIRED, source="Post", relations=RELATIONS[:1], hours=1),
@@ -26,7 +26,8 @@ def news(index):
             hours=3,
         ),
     ]
-    index(in_order(articles))
+    # So short a window keeps the race a story of its own, whatever the weights of stories are.
+    start_indexer(store, story_days=0.06)(in_order(articles))
 
 
 def test_a_profile_has_salience_over_time_companions_relations_and_stories(store):
