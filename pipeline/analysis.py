@@ -49,6 +49,7 @@ class FoundRelation:
 class Analysis:
     entities: list[FoundEntity]
     relations: list[FoundRelation] = field(default_factory=list)
+    meaning: str | None = None
 
 
 class Model(Protocol):

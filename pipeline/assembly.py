@@ -23,7 +23,12 @@ def assemble(
     entities, relations = _rank(article, analysis, top, knowledge)
     fields = {name: getattr(article, name) for name in Article.model_fields}
     return RankedArticle(
-        **fields, model=model, knowledge=knowledge.version, entities=entities, relations=relations
+        **fields,
+        model=model,
+        knowledge=knowledge.version,
+        meaning=analysis.meaning,
+        entities=entities,
+        relations=relations,
     )
 
 

@@ -11,7 +11,6 @@ from typing import Any
 from pipeline.analysis import Analysis, Top
 from pipeline.assembly import assemble
 from pipeline.identity import Aliases, Knowledge, default_knowledge
-from pipeline.meaning import with_meaning
 from pipeline.models import DEFAULT_MODEL, ModelOptions, load_model
 from pipeline.stages import StageObserver, Stages
 from schemas.article import Article, read_article
@@ -81,11 +80,10 @@ class Ranker:
                 self._marker.mark(batch, analyses)
         with self._stages.timed("assemble"):
             knowledge = self._knowledge()
-            results = [
-                assemble(article, analysis, model=name, top=self._top, knowledge=knowledge)
+            return [
+                (assemble(article, analysis, model=name, top=self._top, knowledge=knowledge), analysis)
                 for article, analysis in zip(batch, analyses, strict=True)
             ]
-            return list(zip(map(with_meaning, results), analyses, strict=True))
 
     def _analyze(self, batch: Sequence[Article]) -> list[Analysis]:
         with suppress(DeviceFullError):

@@ -14,6 +14,7 @@ from pipeline.devices import halving_on_overflow
 from pipeline.models.joint.assessment import assess_entities
 from pipeline.models.joint.entities import list_entities
 from pipeline.models.joint.extraction import Encode, Extraction, extract_entities
+from pipeline.models.joint.gist import Gist
 from pipeline.models.joint.network import JointNetwork
 from pipeline.models.joint.relation_decoding import choose_edges, list_relations
 from pipeline.models.joint.words import has_words
@@ -52,6 +53,7 @@ class JointModel:
         self.name = network.config.name
         self.network = network
         self._encode = encode
+        self._gist = Gist(network.cutter, encode)
         self._stages = stages
         self._top = top
         self._group_characters = group_characters
@@ -94,7 +96,7 @@ class JointModel:
             entities, indices = list_entities(found, assessment, config, self._top)
         with self._stages.timed("relations"):
             relations = list_relations(found, choose_edges(self.network, found), indices, config)
-        return list(map(Analysis, entities, relations))
+        return list(map(Analysis, entities, relations, self._gist(found.words, found.states)))
 
 
 def place_model(

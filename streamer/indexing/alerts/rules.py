@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from schemas.alert import Alert, Reason
 from schemas.ranked import Entity, Passage, tone_label
-from schemas.stored import StoredArticle
+from schemas.stored import DEVELOPMENT, StoredArticle
 from streamer.indexing.alerts.corrections import corrected_sentence
 from streamer.indexing.stories.vocabulary import telling_words
 from streamer.indexing.watchlists.matching import Matcher
@@ -129,7 +129,8 @@ def _is_news(article: StoredArticle, entity: Entity, sentence: str, of_story: li
         return 2 * len(words & told) < len(words)
     tones = {tone_label(alert.tone) for alert in of_story}
     is_turn = len(tones) == 1 and {tone_label(entity.tone), *tones} == {"bad", "good"}
-    return article.is_development or is_turn
+    # Where all else is as before, it is more likely that the model has misread the tone.
+    return article.is_development or (is_turn and article.novelty >= DEVELOPMENT / 2)
 
 
 def _concerns(fact: Passage, entity: Entity) -> bool:

@@ -51,7 +51,7 @@ EVIDENCE = (
 _LEAST_COSINE = 0.05
 _MOST_COMPARED = 24
 # What two reports of one day agree on by chance. Less speaks against a story.
-_NEUTRAL_DATES, _NEUTRAL_MEANING, _NEUTRAL_EVENTS = 0.4, 0.3, 0.4
+_NEUTRAL_DATES, _NEUTRAL_MEANING, _NEUTRAL_EVENTS = 0.4, 0.25, 0.4
 # A bare headline gets no more benefit of the doubt than the shortest articles that the weights have seen.
 _FEWEST_WORDS_FITTED = 24
 _LEVELS = np.array([-1.51, -0.45, 0.45, 1.51], np.float32)
