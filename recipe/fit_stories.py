@@ -21,6 +21,7 @@ import numpy as np
 import torch
 
 from pipeline.scoring.measures import MicroAverage
+from pipeline.text.sentences import split_sentences
 from schemas.ranked import RankedArticle
 from schemas.stored import DEVELOPMENT
 from streamer.indexing.stories import judge
@@ -34,11 +35,12 @@ WEIGHTS = Path(judge.__file__).with_name("weights.json")
 WEEK = timedelta(days=7)
 NOW = datetime.now(UTC)
 # How often each source goes through the tracker, in other orders and with other parts left out.
-TURNS = {"sequences": 10, "ecb": 4, "pairs": 4}
+TURNS = {"sequences": 14, "ecb": 4, "pairs": 4}
+BACKGROUND_TURNS = (2, 4, 6, 8, 12)
 # How much an example of each source counts.
 SHARES = {"sequences": 1.0, "ecb": 1.0, "pairs": 2.0}
 # Added to the log odds: B-cubed punishes a split more than the loss does, and missing news costs most.
-LEANINGS = {"same_story": 1.0, "development": 0.5}
+LEANINGS = {"same_story": 1.0, "development": 0.2}
 
 
 class Labelled(NamedTuple):
@@ -124,6 +126,19 @@ def as_older_model(labelled, *, keep_meaning):
     return labelled._replace(article=article.model_copy(update=changes))
 
 
+def with_background(stream):
+    """Reports often end by recalling the subject's last news, which must not draw them into its story."""
+    leads = {}
+    for labelled in stream:
+        article = labelled.article
+        if labelled.kind == "other-event" and labelled.group in leads:
+            text = f"{article.text}\n\n{leads[labelled.group]}"
+            labelled = labelled._replace(article=article.model_copy(update={"text": text}))
+        elif labelled.kind == "first":
+            leads[labelled.group] = article.text[slice(*split_sentences(article.text)[0])]
+        yield labelled
+
+
 def gather(streams):
     examples, chance = [], random.Random(0)
     for source, own in streams.items():
@@ -136,6 +151,8 @@ def gather(streams):
                     for e in stream
                     if source != "sequences" or not turn or e.kind != "rewrite" or chance.random() < 0.6
                 ]
+                if source == "sequences" and turn in BACKGROUND_TURNS:
+                    kept = list(with_background(kept))
                 if turn >= TURNS[source] - 2:
                     kept = [as_older_model(each, keep_meaning=chance.random() < 0.5) for each in kept]
                 ordered = kept if in_order else chance.sample(kept, len(kept))
@@ -176,7 +193,7 @@ def fit_network(examples, label, *, hidden, decay, leaning, ensemble=5):
 
 def fit(examples):
     return Judge(
-        fit_network(examples, "is_same_story", hidden=12, decay=3e-4, leaning=LEANINGS["same_story"]),
+        fit_network(examples, "is_same_story", hidden=12, decay=4e-4, leaning=LEANINGS["same_story"]),
         fit_network(examples, "is_development", hidden=3, decay=1e-2, leaning=LEANINGS["development"]),
     )
 

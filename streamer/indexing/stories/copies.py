@@ -39,7 +39,10 @@ def likely_originals(article: np.void, others: np.ndarray, word_cosines: np.ndar
 def _same_subject(first: np.void, second: np.void) -> bool:
     """Reports written from one template share their wording, but not their leading entities."""
     ours, theirs = (terms_of(each["entities"][each["entities"] > 0]).tolist() for each in (first, second))
-    return not (ours and theirs) or ours[0] in theirs or theirs[0] in ours
+    # A sketch of release 0.1.0 has an unknown entity's term only among its words.
+    return (
+        not (ours and theirs) or theirs[0] in ours or ours[0] in theirs + terms_of(second["words"]).tolist()
+    )
 
 
 def added_fact(article: RankedArticle, earlier: Sequence[RankedArticle]) -> Passage | None:

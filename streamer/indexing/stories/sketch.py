@@ -45,6 +45,7 @@ _ZONE_ENDS = np.array([0, 35, 70])
 _DATELINE = re.compile(r"[^\n.]{0,50}(?:\.[^\n.]{0,30})?\([\w ]{2,30}\) ?[-–—]+ ")
 _APPOSITION = re.compile(r"(?: \([^)]{1,20}\))?(?:, ((?:the|an?|which|[A-Z]\w+['’]s) [^,.]{3,80}),)?")
 _MIXERS = np.array([zlib.crc32(b"mixer %d" % n) | 1 for n in range(SKETCH["minhashes"].shape[0])], np.uint32)
+_RARE = 2.0
 _KIND_PLACES = 2**16
 _MOST_RECORDS = 150_000
 # `place` is for a table of kinds, and `term` is that of the word's stem. For any other word, `weekday` and
@@ -163,10 +164,18 @@ def _describe_wording(result: np.void, hashes: np.ndarray) -> None:
 
 def _describe_entities(result: np.void, named: list[Entity], main: list[Entity]) -> None:
     kept = named[: len(result["entities"])]
-    terms, marks = np.array([(_term(e.id), 4 * e.main) for e in kept], np.int64).reshape(-1, 2).T
+    terms, marks = np.array([(_entity_term(e), 4 * e.main) for e in kept], np.int64).reshape(-1, 2).T
     result["entities"][: len(kept)] = pack(terms, np.array([entity.salience for entity in kept]), marks)
     result["events"] = sum({_EVENT_BITS.get(event, 0) for entity in main for event in entity.events})
     result["tone"] = NO_TONE if not main or main[0].tone is None else round(100 * main[0].tone)
+
+
+def _entity_term(entity: Entity) -> int:
+    """An unknown firm has another id where it goes by its first word, or is taken for a place. So it counts
+    as that word, and an unknown person as the surname."""
+    words = [] if entity.links else read_words(entity.name.casefold())
+    rare = (word for word in (words[::-1] if entity.type == "person" else words) if rarity(word) >= _RARE)
+    return _term(next(map(stem, rare), entity.id))
 
 
 class _Records(dict[str, bytes]):
