@@ -40,7 +40,7 @@ BACKGROUND_TURNS = (2, 4, 6, 8, 12)
 # How much an example of each source counts.
 SHARES = {"sequences": 1.0, "ecb": 1.0, "pairs": 2.0}
 # Added to the log odds: B-cubed punishes a split more than the loss does, and missing news costs most.
-LEANINGS = {"same_story": 1.0, "development": 0.2}
+LEANINGS = {"same_story": 1.0, "development": 0.5}
 
 
 class Labelled(NamedTuple):

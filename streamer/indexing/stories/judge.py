@@ -15,6 +15,8 @@ _STALENESS_PENALTY = 2.0
 _LEAST_NOVELTY, _MOST_NOVELTY = 0.01, 0.99
 _OWN_NAMES = [EVIDENCE.index(name) for name in ("new_cast", "new_names")]
 _SHARED_NAMES = [EVIDENCE.index(name) for name in ("best_shared_cast", "best_shared_names", "best_entities")]
+_SHARED_FACTS = [EVIDENCE.index(f"best_shared_{part}") for part in ("names", "numbers", "plain")]
+_MEANING, _ALIKE_IN_MEANING = EVIDENCE.index("best_meaning"), 0.25
 
 
 class Verdict(NamedTuple):
@@ -49,6 +51,10 @@ class Judge(NamedTuple):
         # Reports that name different actors are of different events, whatever sums and phrases they share.
         evidence = candidates.evidence
         scores[evidence[:, _OWN_NAMES].any(axis=1) & ~evidence[:, _SHARED_NAMES].any(axis=1)] = -np.inf
+        # Nor does the cast alone make one, though in a bare headline it is most of the words.
+        scores[
+            ~evidence[:, _SHARED_FACTS].any(axis=1) & (evidence[:, _MEANING] < _ALIKE_IN_MEANING)
+        ] = -np.inf
         if scores[best := int(scores.argmax())] < 0:
             return None
         novelty = (1 + np.tanh(self.development(candidates.evidence[best]) / 2)) / 2
