@@ -65,7 +65,7 @@ class Judge(NamedTuple):
 
 @cache
 def shipped_judge() -> Judge:
-    """With the weights that `benchmarks/stories.py fit` wrote."""
+    """With the weights that `recipe/fit_stories.py` wrote."""
     fitted = json.loads((files(__package__) / "weights.json").read_bytes())
     if tuple(fitted["evidence"]) != EVIDENCE:
         raise ValueError("weights.json was fitted to other evidence")

@@ -5,8 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pipeline import Ranker
 from streamer.indexing.stories.layout import weights_of
 from streamer.indexing.stories.sketch import sketch
+from streamer.stores.sqlite.store import SqliteStore
 from streamer.views.stories import get_stories
 from tests.results import deletion, in_order, ranked, version
 
@@ -224,3 +226,19 @@ def test_a_sketch_has_the_months_and_the_latest_year_that_the_text_names(text, m
     found = sketch(ranked("a", text))
 
     assert (found["dates"][7:].nonzero()[0].tolist(), found["year"]) == (months, year)
+
+
+def test_the_sketches_of_0_1_0_still_find_a_trimmed_copy_and_a_follow_up(old_folder, start_indexer):
+    with SqliteStore(old_folder) as store:
+        store.prepare()
+        old = next(store.export())
+        words = old.text.split()
+        texts = {"copy": words[: len(words) * 3 // 4], "next": random.Random(0).sample(words, len(words))}
+        fields = old.model_dump(include={"title", "published"})
+        later = Ranker(device="cpu").rank(
+            {**fields, "id": id, "text": " ".join(text)} for id, text in texts.items()
+        )
+
+        start_indexer(store)(in_order(later, 100))
+
+        assert [placements(store)[id] for id in texts] == [(old.story, old.id), (old.story, None)]
