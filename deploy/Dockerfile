@@ -1,6 +1,6 @@
 # From the repository's root:
-#   docker build --file deploy/Dockerfile --tag newsrank:0.1.0 .
-#   docker build --file deploy/Dockerfile --tag newsrank:0.1.0-cuda --build-arg VARIANT=cuda .
+#   docker build --file deploy/Dockerfile --tag newsrank:0.2.0 .
+#   docker build --file deploy/Dockerfile --tag newsrank:0.2.0-cuda --build-arg VARIANT=cuda .
 ARG VARIANT=cpu
 
 # The full image has the compilers that a platform without wheels needs.

@@ -10,8 +10,8 @@ patches:
     target: {kind: Deployment}
 
 images:
-  - {name: newsrank, newName: registry.example.com/newsrank, newTag: 0.1.0}
-  - {name: newsrank-cuda, newName: registry.example.com/newsrank, newTag: 0.1.0-cuda}
+  - {name: newsrank, newName: registry.example.com/newsrank, newTag: 0.2.0}
+  - {name: newsrank-cuda, newName: registry.example.com/newsrank, newTag: 0.2.0-cuda}
 
 # A change to either of these restarts the workers.
 configMapGenerator:
