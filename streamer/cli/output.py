@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic_core import to_json
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -16,6 +17,8 @@ from streamer.terminal import harmless, plain
 
 # Valid in JSON, but a terminal obeys the first range and some line splitters break at the others.
 _UNSAFE_IN_JSON = [*map(chr, range(0x7F, 0xA0)), "\u2028", "\u2029"]
+
+_COLUMN_GAP = 3
 
 errors = Console(stderr=True)
 
@@ -61,24 +64,36 @@ def print_table(
     title: str | None = None,
     right: Collection[str] = (),
     optional: Collection[str] = (),
+    minor: Sequence[str] = (),
 ) -> None:
     """Prints rows under their headers. `None` is an empty cell.
 
     `right` names the columns to align right, and `optional` those to leave out when they are empty.
+    The `minor` ones are left out, one by one, while the terminal would have to break words.
     """
-    rows = list(rows)
-    kept = [n for n, header in enumerate(headers) if header not in optional or any(row[n] for row in rows)]
-    headers, rows = [headers[n] for n in kept], [[row[n] for n in kept] for row in rows]
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for header in headers:
-        table.add_column(Text(header), justify="right" if header in right else "left", overflow="fold")
-    for row in rows:
-        table.add_row(*(Text("" if cell is None else plain(str(cell))) for cell in row))
+    cells = [[Text("" if cell is None else plain(str(cell))) for cell in row] for row in rows]
+    columns = {header: [row[n] for row in cells] for n, header in enumerate(headers)}
+    columns = {header: column for header, column in columns.items() if header not in optional or any(column)}
     console = Console()
+    for header in minor:
+        if _least_width(columns) > console.width:
+            del columns[header]
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for header in columns:
+        table.add_column(Text(header), justify="right" if header in right else "left", overflow="fold")
+    for row in zip(*columns.values(), strict=True):
+        table.add_row(*row)
     if title:
         console.print(Text(plain(title), style="bold"))
     console.print(table)
     console.print()
+
+
+def _least_width(columns: Mapping[str, Sequence[Text]]) -> int:
+    """Rich narrows the widest columns to one width, so those must all have room for the longest word."""
+    texts = [[header, *(cell.plain for cell in column)] for header, column in columns.items()]
+    longest_word = max(cell_len(word) for column in texts for text in column for word in text.split())
+    return sum(min(longest_word, max(map(cell_len, column))) + _COLUMN_GAP for column in texts) - _COLUMN_GAP
 
 
 def note(message: str, *, style: str = "") -> None:

@@ -24,7 +24,14 @@ def print_ranked(article: RankedArticle) -> None:
         )
         for entity in article.entities
     ]
-    print_table(headers, rows, title=_heading(article), right=_RIGHT, optional=("Tone", "Events"))
+    print_table(
+        headers,
+        rows,
+        title=_heading(article),
+        right=_RIGHT,
+        optional=("Tone", "Events"),
+        minor=("Under", "Mentions"),
+    )
     if article.relations:
         names = {entity.rank: entity.name for entity in article.entities}
         relations = [

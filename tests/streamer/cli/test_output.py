@@ -19,3 +19,13 @@ def test_a_json_line_is_one_line_that_keeps_every_character(capsys):
     [line] = capsys.readouterr().out.splitlines()
     assert json.loads(line) == result
     assert not set(line) & set("\x1b\x9b")
+
+
+def test_a_narrow_terminal_loses_minor_columns_before_it_breaks_a_name(capsys, monkeypatch):
+    shown = []
+    for width in ("40", "24"):
+        monkeypatch.setenv("COLUMNS", width)
+        print_table(("Entity", "Type", "Mentions"), [("Skarvholm Shipping", "firm", 3)], minor=("Mentions",))
+        shown.append(capsys.readouterr().out)
+    assert ["Mentions" in each for each in shown] == [True, False]
+    assert all("Skarvholm" in each for each in shown)
