@@ -9,6 +9,7 @@ from typing import Self
 
 from pipeline.identity import Knowledge, Resolution, default_knowledge, resolve
 from pipeline.identity.spelling import bare, key_of
+from schemas.ranked import ENTITY_TYPES
 from schemas.stored import Deletion, StoredArticle
 from streamer.stores.alerts import ALWAYS, AlertLog
 from streamer.stores.digests import Digests
@@ -132,8 +133,8 @@ class Store(ABC):
 
     def _called(self, entity_id: str) -> str | None:
         """The entity that a short name's id went into: one with a mention of just that name."""
-        key = entity_id.partition(":")[2]
-        if not 0 < len(split_words(key)) <= MOST_WORDS:
+        kind, _, key = entity_id.partition(":")
+        if kind not in ENTITY_TYPES or not 0 < len(split_words(key)) <= MOST_WORDS:
             return None
         page = dict(self._match(Search(text=key, by="entity", limit=_NAMESAKES_READ)).page)
         entities = (e for id, article in self.get(page).items() for e in article.entities if e.id == page[id])

@@ -48,6 +48,10 @@ def test_a_common_word_is_not_a_ticker_and_a_common_surname_is_nobody_in_particu
     assert resolve("COST").ids[0] == "organization:costco"
 
 
+def test_a_word_before_a_famous_name_is_not_dropped():
+    assert not resolve("lawsuit angela merkel").is_known
+
+
 def test_a_firm_covers_what_it_owns_through_its_subsidiaries():
     assert {"organization:google", "organization:youtube"} <= set(resolve("Alphabet").owned)
     assert "organization:alphabet" not in resolve("YouTube").owned
