@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from functools import partial
 
@@ -45,9 +45,20 @@ class Reindex:
                         "so nothing was changed. Give --force to lose the difference."
                     )
             # What the active indexer wrote since the last read went to the old indices.
-            return self._catch_up(reader, live)
+            shared: set[str] = set()
+            n_articles = self._catch_up(reader, live, on_read=shared.update)
+            # That indexer writes these too, and each clears away only the version that it saw.
+            live.remove_stale_entities(shared)
+            return n_articles
 
-    def _catch_up(self, reader: TopicReader, store: Store, *, earlier: Store | None = None) -> int:
+    def _catch_up(
+        self,
+        reader: TopicReader,
+        store: Store,
+        *,
+        earlier: Store | None = None,
+        on_read: Callable[[Iterable[str]], None] = lambda _: None,
+    ) -> int:
         # These articles have raised their alerts already.
         with closing(Indexer(store, self._index, earlier=earlier, relinking=True, alerting=False)) as indexer:
             # The second pass takes what arrived during the first.
@@ -59,6 +70,7 @@ class Reindex:
                             changes.append(message.change())
                         except UnusableArticleError as error:
                             self._skip(message.origin, error.reason)
+                    on_read(change.id for change in changes)
                     outcome = patiently(partial(indexer.index, changes), seconds=_PATIENCE_SECONDS)
                     for refusal in outcome.refused:
                         self._skip(refusal.id, refusal.reason)

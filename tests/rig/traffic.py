@@ -81,7 +81,8 @@ class Traffic:
         found = sorted((article.id, article.title) for article in stored)
         expected = sorted((id, title) for id, title in self.titles.items() if title)
         assert found == expected, f"The articles index differs: {set(found) ^ set(expected)}"
-        assert deployment.count("entities") == sum(len(article.entities) for article in stored)
+        n_stale = deployment.count("entities") - sum(len(article.entities) for article in stored)
+        assert not n_stale, f"The entities index holds {n_stale:+} documents beside the articles' own"
 
     def _check_ranked_topic(self):
         messages = self._deployment.read(self._deployment.topics.ranked)

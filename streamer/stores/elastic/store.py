@@ -11,6 +11,7 @@ from streamer.stores.alerts import ALWAYS
 from streamer.stores.base import Refusal, Store, Update
 from streamer.stores.elastic import erasing
 from streamer.stores.elastic.alerts import ElasticsearchAlerts
+from streamer.stores.elastic.bulk import action_on, send
 from streamer.stores.elastic.connection import Connection, Json
 from streamer.stores.elastic.digests import ElasticsearchDigests
 from streamer.stores.elastic.figures import ElasticsearchFigures
@@ -24,6 +25,8 @@ from streamer.stores.keys import key_of
 from streamer.stores.search import Matches, Search
 
 _ARTICLE_FIELDS = list(StoredArticle.model_fields)
+_ARTICLES_SWEPT_AT_ONCE = 25
+_MOST_HITS = 10_000
 
 
 class ElasticsearchStore(Store):
@@ -70,6 +73,27 @@ class ElasticsearchStore(Store):
         writer = Writer(self._connection, self._aliases)
         for kind in ("entities", "alerts"):
             writer.remove_where(kind, {"terms": {"article_id": list(ids)}})
+
+    def remove_stale_entities(self, ids: Collection[str]) -> None:
+        """Of these articles, those of a version that one writer stored and another never saw."""
+        alias, remaining = self._aliases["entities"], iter(ids)
+        self._connection.request("POST", f"/{alias}/_refresh")
+        while part := list(islice(remaining, _ARTICLES_SWEPT_AT_ONCE)):
+            body = {
+                "query": {"terms": {"article_id": part}},
+                "_source": False,
+                "version": True,
+                "size": _MOST_HITS,
+            }
+            hits = self._connection.search(alias, body)["hits"]["hits"]
+            # Read afterwards, since an article is always written before its entities.
+            listed = {
+                key_of(each.id, entity.id) for each in self.get(part).values() for entity in each.entities
+            }
+            stale = (hit for hit in hits if hit["_id"] not in listed)
+            send(
+                self._connection, (action_on(hit["_id"], alias, hit["_id"], hit["_version"]) for hit in stale)
+            )
 
     def forget_deletions(self, *, before: datetime) -> None:
         (older,) = between(Period(until=before))

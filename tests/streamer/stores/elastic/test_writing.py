@@ -111,3 +111,18 @@ def test_a_deleted_index_is_not_made_again_with_guessed_mappings(store, index, s
         index([version(about("a", "Ada"))])
 
     assert search_server.request("GET", f"/{prefix}-entities*") == {}
+
+
+def test_the_entities_of_a_version_that_a_second_writer_never_saw_are_cleared_away(store, index, entities):
+    index(in_order([about("revised", "Ada"), about("other", "Dev")]))
+    [first] = store.get(["revised"]).values()
+    index(in_order([about("revised", "Ben")], 5))
+    third = StoredArticle(**dict(first) | dict(about("revised", "Cleo")) | {"revision": 9})
+    store.write([Update(third, first)])
+    store.refresh()
+    assert entities() == ["Ben", "Cleo", "Dev"]
+
+    store.remove_stale_entities(["revised", "other"])
+
+    store.refresh()
+    assert entities() == ["Cleo", "Dev"]
