@@ -21,13 +21,12 @@ join() { python "$recipe/join_labels.py" "$recipe/labels/$2.jsonl.gz" "$data/$1/
 # These teach only salience, so that it is also learnt on clusters as the model finds them in unseen text.
 { join news bbc.salience salience; join news cnn-dailymail.salience salience; } >"$work/salience.jsonl"
 
-# The small sets with full labels are given twice, or the many new articles would drown them.
 gold() { for name; do printf '%s\n' "$data/gold/$name-train.jsonl.gz"; done; }
 IFS='
 '
 newsrank train --name joint-2 --start "$start" --output "$work/model" --bfloat16 \
-    --epochs 6 --epoch-words 2000000 --batch-pieces 10000 --learning-rate 0.00025 \
-    --no-global-features --relation-precision 0.88 "$@" \
-    "$work/roles.jsonl" $(gold gum gum sel dwie dwie redocred world newsmtsc sentfin finentity) \
+    --epochs 7 --epoch-words 2000000 --batch-pieces 10000 --learning-rate 0.0003 \
+    --no-global-features --relation-precision 0.89 "$@" \
+    "$work/roles.jsonl" $(gold gum sel dwie redocred world newsmtsc sentfin finentity) \
     "$work/coreference.jsonl" "$work/salience.jsonl" \
     --news "$data/news/bbc.jsonl.gz" --news "$data/news/cnn-dailymail.jsonl.gz"
