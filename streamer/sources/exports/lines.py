@@ -13,39 +13,17 @@ def whole_line(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"^[^\S\n]*+(?:{pattern})[^\S\n]*+$", re.MULTILINE)
 
 
-_NEXIS_START = whole_line(r"(?:FOCUS - )?\d+ of \d+ DOCUMENTS?")
-_NEXIS_END = whole_line("End of Document")
-_FACTIVA_END = whole_line(r"(?:AN\s+)?Document (?P<id>[A-Za-z0-9]{5,12}\d{8}[a-z0-9]{5,12})")
-_NUMBERED = whole_line(r"(?i:(?:document|article|story|item) \d+ of \d+)")
 RULE = re.compile(r"^[^\S\n]*+[-=_*#~]{3,}+[^\S\n]*+$|\f", re.MULTILINE)
-_TITLE_LABEL = re.compile(r"^(?=(?i:title|headline):[^\S\n]*\S)", re.MULTILINE)
 # What each article has once, so that several of one kind betray several articles.
-_ONCE_AN_ARTICLE = [
-    whole_line(r"(?i:length: )?[\d,]+ words"),
-    whole_line(r"(?i:byline|load-date|publication date|published|date|headline): .{3,100}"),
-]
-_LABELLED = re.compile(r"(?P<label>[A-Za-z][A-Za-z /-]{1,30}):(?:\s+(?P<value>.*)|$)", re.DOTALL)
-_NEXIS_LABEL = re.compile(
-    r"(?i:byline|section|length|dateline|highlight|load-date|language|publication-type|graphic|journal-code"
-    r"|document-type|url|subject|organization|industry|person|geographic|company|ticker|correction-date):"
-)
-_NEXIS_TRAILER = re.compile(
-    r"LOAD-DATE:|Load-Date:|LANGUAGE:|GRAPHIC:|PUBLICATION-TYPE:|(?:Classification|Graphic)$|Copyright \d{4} "
-)
-_COPYRIGHT = re.compile(r"(?i:copyright|\(c\)|©)")
 BYLINE = re.compile(r"By [A-Z]|BY [A-Z]")
 # "March 14, 2026 Saturday 9:30 AM GMT, Late Edition"
 _DATE_LINE = re.compile(
     r"(?P<day>[A-Z][a-z]+\.? \d\d?, \d{4}|\d\d? [A-Z][a-z]+ \d{4})(?:,? [A-Z][a-z]{2,5}day)?,?"
     r"(?P<time> \d\d?:\d\d(?: [AP]M)?(?: [A-Z]{2,4}\b)?)?"
 )
-_ARCHIVE_LABELS = {"publicationtitle": "source", "documenturl": "url", "proquestdocumentid": "id"}
-_LONGEST_HEADLINE = 200
 LONGEST_DATE_LINE = 80
 HEAD_LINES = 6
 # A page's own article has this share of the text; the rest are teasers for others.
-_MAIN_SHARE = 0.8
-_HEADINGS = ("h1", "h2", "h3", "h4")
 
 
 LENGTH_LINE = whole_line(r"(?i:length: |wc\s+)?[\d,]+ words")
