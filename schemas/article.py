@@ -18,7 +18,7 @@ from schemas.fields import FieldPaths
 from schemas.language import foreign_language
 from schemas.markup import as_text
 from schemas.outlets import is_google_news, is_list_of_links, outlet_of, without_outlet
-from schemas.picking import Picked, field_flag
+from schemas.picking import PickedFields, field_flag
 from schemas.shapes import listed_articles, unwrap
 
 # A record is measured in bytes (in a file, in characters), and the rest in characters.
@@ -51,7 +51,7 @@ class Article(BaseModel):
 
 
 @dataclass(frozen=True, slots=True)
-class Deletion:
+class DeletionRequest:
     """A record that takes an article back."""
 
     id: str
@@ -63,7 +63,7 @@ def read_message(
     key: bytes | None = None,
     date_order: DateOrder | None = None,
     fields: FieldPaths | None = None,
-) -> Article | Deletion:
+) -> Article | DeletionRequest:
     """What a JSON object in UTF-8 asks for. Raises `UnusableArticleError`."""
     if len(message) > MAX_RECORD:
         reason = f"the message has {len(message):,} bytes; the limit is {MAX_RECORD:,}"
@@ -78,7 +78,7 @@ def read_message(
         raise UnusableArticleError("wrong_type", reason)
     inner = unwrap(record)
     if key and inner.content is None and (inner.is_deletion or inner.envelopes == ["Kafka Connect"]):
-        return Deletion(id_in_key(key.decode(errors="replace"), fields))
+        return DeletionRequest(id_in_key(key.decode(errors="replace"), fields))
     return read_record(listed[0] if listed else record, date_order=date_order, fields=fields)
 
 
@@ -110,11 +110,11 @@ def parse_json(content: str) -> Any:
 
 def read_record(
     record: Any, *, date_order: DateOrder | None = None, fields: FieldPaths | None = None
-) -> Article | Deletion:
+) -> Article | DeletionRequest:
     """What a record asks for, in an envelope or not. Raises `UnusableArticleError`."""
     inner = unwrap(record)
     if inner.is_deletion:
-        return Deletion(_deleted_id(inner.content, fields or {}))
+        return DeletionRequest(_deleted_id(inner.content, fields or {}))
     return read_article(record, date_order=date_order, fields=fields)
 
 
@@ -131,7 +131,7 @@ def read_article(
     if not isinstance(inner.content, Mapping):
         reason = f"an article is a JSON object, not {_type_name(inner.content)}"
         raise UnusableArticleError("wrong_type", reason)
-    picked = Picked(inner.content, fields or {})
+    picked = PickedFields(inner.content, fields or {})
     title, text = _read_words(picked)
     picked.complete(title, text)
     if not (title or text):
@@ -157,7 +157,7 @@ def read_article(
     return Article(id=article_id, title=title, text=text, url=url, source=source, published=published)
 
 
-def _read_words(picked: Picked) -> tuple[str, str]:
+def _read_words(picked: PickedFields) -> tuple[str, str]:
     """The title and the text."""
     for field in ("title", "text"):
         value, path = picked.values.get(field), picked.origins.get(field, "")
@@ -176,7 +176,7 @@ def _read_words(picked: Picked) -> tuple[str, str]:
 def _deleted_id(row: Any, fields: FieldPaths) -> str:
     """The id that the row had as an article."""
     if isinstance(row, Mapping):
-        values = Picked(row, fields).values
+        values = PickedFields(row, fields).values
         if given_id := _read_label("id", values.get("id")):
             return given_id
         if url := _read_label("url", values.get("url")):

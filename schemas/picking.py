@@ -19,7 +19,7 @@ from schemas.fields import (
     value_at,
 )
 from schemas.shapes import shape_of
-from schemas.unread import Find, find_body, find_date, find_source
+from schemas.unknown_fields import FoundField, find_body, find_date, find_source
 
 _KNOWN_NAMES = frozenset(name for names in ARTICLE_FIELDS.values() for name in names)
 _TIME_NAMES = ("time", "publishedtime", "publishtime", "pubtime", "publicationtime", "timepublished", "hour")
@@ -43,7 +43,7 @@ _SPACED_PUNCTUATION = [
 log = logging.getLogger(__name__)
 
 
-class Picked:
+class PickedFields:
     """Each field's value: by the user's path, else by the record's shape, else by the field's usual names."""
 
     def __init__(self, record: Mapping[str, Any], paths: FieldPaths) -> None:
@@ -117,7 +117,7 @@ class Picked:
             if name not in taken and (fold_name(name) not in _KNOWN_NAMES or not isinstance(value, str))
         }
 
-    def _take(self, field: str, found: Find) -> None:
+    def _take(self, field: str, found: FoundField) -> None:
         if not found.is_sure:
             raise _refusal(field, found)
         self.values[field], self.origins[field] = found.value, found.path
@@ -171,7 +171,7 @@ def _joined(field: str, value: Any) -> Any:
     return "\n\n".join(parts)
 
 
-def _refusal(field: str, found: Find) -> UnusableArticleError:
+def _refusal(field: str, found: FoundField) -> UnusableArticleError:
     reason = (
         f"the {_WORDS[field]} seems to be in {found.path[:200]!r}, which was not read; "
         f"read it with {field_flag(field, found.path)}, or go without with --field {field}="

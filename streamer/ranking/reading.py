@@ -1,6 +1,6 @@
 """Reads the messages of the articles topic. It runs in the models' processes, so it imports little."""
 
-from schemas.article import Article, Deletion, read_message
+from schemas.article import Article, DeletionRequest, read_message
 from schemas.dates import DateOrder
 from schemas.fields import FieldPaths
 from streamer.ranking.calls import Message
@@ -11,4 +11,4 @@ def read_article_message(
 ) -> Article | str:
     """The article, or the id that the message deletes. Raises `UnusableArticleError`."""
     content = read_message(message.value, key=message.key, date_order=date_order, fields=fields)
-    return content.id if isinstance(content, Deletion) else content
+    return content.id if isinstance(content, DeletionRequest) else content

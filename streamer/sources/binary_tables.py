@@ -14,7 +14,7 @@ from typing import Any, BinaryIO
 
 from schemas.errors import UnusableArticleError
 from schemas.fields import FieldPaths, known_fields
-from streamer.sources.records import Entry
+from streamer.sources.records import RawRecord
 from streamer.sources.streams import MAX_GZIP_RATIO, SMALL_UNPACKED, check_decoded
 from streamer.sources.tables import HEADER_WITHIN_LINES, article_columns, no_header
 
@@ -28,7 +28,7 @@ warnings.filterwarnings("ignore", module="openpyxl")
 log = logging.getLogger(__name__)
 
 
-def read_parquet(file: BinaryIO) -> Iterator[Entry]:
+def read_parquet(file: BinaryIO) -> Iterator[RawRecord]:
     import pyarrow
     from pyarrow import parquet
 
@@ -41,11 +41,11 @@ def read_parquet(file: BinaryIO) -> Iterator[Entry]:
             share = number / table.metadata.num_rows
             if isinstance(row, Exception):
                 error = UnusableArticleError("wrong_type", f"a value can't be read: {row}")
-                yield Entry(None, "", error=error, label=f"row {number}", share=share)
+                yield RawRecord(None, "", error=error, label=f"row {number}", share=share)
             else:
                 fields = {name: _plain_value(value) for name, value in row.items()}
                 raw = json.dumps(fields, default=str, ensure_ascii=False)
-                yield Entry(None, raw, fields, label=f"row {number}", share=share)
+                yield RawRecord(None, raw, fields, label=f"row {number}", share=share)
     except pyarrow.ArrowException as error:
         raise UnusableArticleError("unreadable_file", f"it is a broken Parquet file: {error}") from None
 
@@ -75,7 +75,7 @@ def _plain_value(value: Any) -> Any:
     return str(value) if is_spelled else value
 
 
-def read_workbook(file: BinaryIO, name: str, paths: FieldPaths) -> Iterator[Entry]:
+def read_workbook(file: BinaryIO, name: str, paths: FieldPaths) -> Iterator[RawRecord]:
     """The rows of each visible sheet that has a header."""
     import openpyxl
 
@@ -100,7 +100,7 @@ def _check_archive(file: BinaryIO) -> None:
         raise UnusableArticleError("too_large", reason)
 
 
-def _read_sheets(sheets: Sequence[Any], name: str, paths: FieldPaths) -> Iterator[Entry]:
+def _read_sheets(sheets: Sequence[Any], name: str, paths: FieldPaths) -> Iterator[RawRecord]:
     columns = article_columns(paths)
     passed_over: dict[str, str] = {}
     has_articles = False
@@ -125,7 +125,7 @@ def _read_sheets(sheets: Sequence[Any], name: str, paths: FieldPaths) -> Iterato
                 share = (place + number / max(number, stated_rows)) / len(sheets)
                 fields = _by_name(names, cells)
                 fields |= {name: _without_serial(fields[name], sheet.parent.epoch) for name in date_columns}
-                yield Entry(None, "\t".join(cells), fields, label=label, share=share)
+                yield RawRecord(None, "\t".join(cells), fields, label=label, share=share)
     if passed_over and not has_articles:
         raise no_header(next(iter(passed_over.values())))
     if passed_over:

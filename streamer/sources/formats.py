@@ -16,7 +16,7 @@ from streamer.sources.feeds.identity import identify
 from streamer.sources.feeds.parsing import JSON_FEED, read_feed
 from streamer.sources.json_records import read_json
 from streamer.sources.pages import parse_page, read_page
-from streamer.sources.records import Entry
+from streamer.sources.records import RawRecord
 from streamer.sources.streams import (
     PARQUET_MAGIC,
     ZIP_MAGIC,
@@ -48,9 +48,9 @@ def suffix_of(name: str) -> str:
     return PurePath(name.lower().removesuffix(".gz")).suffix
 
 
-def read_entries(
+def read_raw_records(
     stream: io.BufferedReader, source: BinaryIO, name: str, settings: SourceSettings
-) -> Iterator[Entry]:
+) -> Iterator[RawRecord]:
     """Raises `UnusableArticleError` where the whole file, or the rest of it, can't be read.
 
     `stream` gives the content of the file `source`, unpacked.
@@ -70,7 +70,7 @@ def read_entries(
         items = read_feed(
             _read_whole(stream), content_type=f"text/xml; charset={encoding}" if encoding else ""
         )
-        return (item.entry() for item in identify(items))
+        return (item.raw_record() for item in identify(items))
     if suffix in _JSON_SUFFIXES or (suffix not in _TABLE_SUFFIXES and _JSON_START.match(start)):
         return read_json(decode(stream, encoding or unicode_encoding(head)), start, paths)
     encoding = encoding or detect_encoding(head)
@@ -83,16 +83,16 @@ def read_entries(
     return _read_text(text)
 
 
-def _read_html(html: bytes | str) -> Iterator[Entry]:
+def _read_html(html: bytes | str) -> Iterator[RawRecord]:
     page = parse_page(html)
     yield from _numbered(split_html(page) or [read_page(page)])
 
 
-def _numbered(articles: Sequence[Mapping[str, str | None]]) -> Iterator[Entry]:
+def _numbered(articles: Sequence[Mapping[str, str | None]]) -> Iterator[RawRecord]:
     for number, fields in enumerate(articles, start=1):
         raw = "\n\n".join(filter(None, fields.values()))
         label = f"article {number}" if len(articles) > 1 else ""
-        yield Entry(None, raw, fields, check_decoded(raw), label=label, is_mapped=True)
+        yield RawRecord(None, raw, fields, check_decoded(raw), label=label, is_mapped=True)
 
 
 def _read_whole(stream: io.BufferedReader) -> bytes:
@@ -102,18 +102,18 @@ def _read_whole(stream: io.BufferedReader) -> bytes:
     return content
 
 
-def _read_text(text: TextIO) -> Iterator[Entry]:
+def _read_text(text: TextIO) -> Iterator[RawRecord]:
     """A text file is one article, unless it is an archive's export."""
     content = text.read(MAX_RECORD + 1)
     if len(content) > MAX_RECORD:
-        yield Entry.too_large(None, content)
+        yield RawRecord.too_large(None, content)
     elif content.count("\0") > len(content) / 1000 + 1:
-        yield Entry.broken(None, content[:1000], "unreadable_file", "it is binary data, not text")
+        yield RawRecord.broken(None, content[:1000], "unreadable_file", "it is binary data, not text")
     elif articles := split_text(content):
         yield from _numbered(articles)
     elif content.strip():
         headline = _HEADLINE.match(content)
         title, body = (headline["title"], content[headline.end() :]) if headline else ("", content)
-        yield Entry(
+        yield RawRecord(
             None, content, {"title": title, "text": body.strip()}, check_decoded(content), is_mapped=True
         )

@@ -13,8 +13,8 @@ from schemas.errors import NewsrankError, UnusableArticleError
 from streamer.settings.feeds import FeedSettings
 from streamer.settings.sources import SourceSettings
 from streamer.sources.feeds.addresses import is_address, is_feed_list, read_address, read_feed_list
-from streamer.sources.formats import BINARY_FORMATS, SUFFIXES, read_entries, suffix_of
-from streamer.sources.records import BadRecord, DeletionRecord, Record, read_entry
+from streamer.sources.formats import BINARY_FORMATS, SUFFIXES, read_raw_records, suffix_of
+from streamer.sources.records import BadRecord, DeletionRecord, Record, read_raw_record
 from streamer.sources.streams import bytes_used, open_content
 
 STANDARD_INPUT = "-"
@@ -104,12 +104,12 @@ class Inputs:
             with open(file or sys.stdin.fileno(), "rb", buffering=0, closefd=bool(file)) as source:
                 used_before, content = self._bytes_used, open_content(source.read, also=BINARY_FORMATS)
                 record: Record | DeletionRecord | None = None
-                for entry in read_entries(content, source, name, self._settings):
-                    used = bytes_used(content) if entry.share is None else entry.share * _size(file)
+                for raw_record in read_raw_records(content, source, name, self._settings):
+                    used = bytes_used(content) if raw_record.share is None else raw_record.share * _size(file)
                     self._bytes_used = used_before + used
                     # In a topic's dump, a tombstone follows each delete.
-                    if not (entry.raw == "null" and isinstance(record, DeletionRecord)):
-                        yield (record := read_entry(entry, name, self._settings))
+                    if not (raw_record.raw == "null" and isinstance(record, DeletionRecord)):
+                        yield (record := read_raw_record(raw_record, name, self._settings))
         except UnusableArticleError as error:
             yield BadRecord(name, error.code, error.reason)
         except (OSError, EOFError, zlib.error, UnicodeError) as error:

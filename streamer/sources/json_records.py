@@ -11,7 +11,7 @@ from schemas.article import MAX_RECORD, parse_json
 from schemas.errors import UnusableArticleError
 from schemas.fields import FieldPaths
 from schemas.shapes import listed_articles
-from streamer.sources.records import Entry
+from streamer.sources.records import RawRecord
 from streamer.sources.streams import bounded_lines, check_decoded
 
 # An array of objects, or an object that goes on past its first line.
@@ -20,7 +20,7 @@ _DOCUMENT = re.compile(r"\s*(?:\[\s*(?:\{|\]\s*$)|\[\s*\n|\{.*(?<![}\s])[ \t]*\n
 _TOKEN = re.compile(r'"(?:[^"\\\n]++|\\.?)*+"?|[{}\[\]]|[^\s,"{}\[\]]++')
 
 
-def read_json(text: TextIO, head: str, paths: FieldPaths | None = None) -> Iterator[Entry]:
+def read_json(text: TextIO, head: str, paths: FieldPaths | None = None) -> Iterator[RawRecord]:
     pieces = (
         _split_document(text)
         if _DOCUMENT.match(head.replace("\r", "\n"))
@@ -28,24 +28,24 @@ def read_json(text: TextIO, head: str, paths: FieldPaths | None = None) -> Itera
     )
     for line, piece in pieces:
         if len(piece) > MAX_RECORD:
-            yield Entry.too_large(line, piece)
+            yield RawRecord.too_large(line, piece)
         # Files joined with `cat` have a byte-order mark at each seam.
         elif raw := piece.strip().lstrip("\ufeff"):
-            yield from _parse(Entry(line, raw, error=check_decoded(raw)), paths or {})
+            yield from _parse(RawRecord(line, raw, error=check_decoded(raw)), paths or {})
 
 
-def _parse(entry: Entry, paths: FieldPaths) -> list[Entry]:
-    if entry.error:
-        return [entry]
+def _parse(record: RawRecord, paths: FieldPaths) -> list[RawRecord]:
+    if record.error:
+        return [record]
     try:
-        value = parse_json(entry.raw.removesuffix(","))
+        value = parse_json(record.raw.removesuffix(","))
     except UnusableArticleError as error:
-        return [replace(entry, error=error)]
+        return [replace(record, error=error)]
     wrapped = listed_articles(value, paths)
     if wrapped is None:
-        return [replace(entry, fields=value)]
+        return [replace(record, fields=value)]
     return [
-        Entry(entry.line, json.dumps(item), item, label=f"item {number}")
+        RawRecord(record.line, json.dumps(item), item, label=f"item {number}")
         for number, item in enumerate(wrapped, start=1)
     ]
 

@@ -60,12 +60,12 @@ def read_list(
     if header is None:
         raise NewsrankError(f"{path}: no header has a column {first!r}; the columns are {', '.join(columns)}")
     rows = []
-    for entry in read_table(io.StringIO(content), replace(header, fewest_cells=1)):
-        if entry.error:
-            raise NewsrankError(f"{path}:{entry.line}: {entry.error.reason}")
-        folded = {fold_name(name): cell.strip() for name, cell in entry.fields.items()}
+    for record in read_table(io.StringIO(content), replace(header, fewest_cells=1)):
+        if record.error:
+            raise NewsrankError(f"{path}:{record.line}: {record.error.reason}")
+        folded = {fold_name(name): cell.strip() for name, cell in record.fields.items()}
         cells = {column: next(filter(None, map(folded.get, names)), "") for column, names in columns.items()}
-        rows.append(Row(f"{path}:{entry.line}", cells))
+        rows.append(Row(f"{path}:{record.line}", cells))
     return [row for row in rows if any(row.cells.values())]
 
 

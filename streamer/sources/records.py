@@ -4,13 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from schemas.article import MAX_RECORD, Article, Deletion, read_record
+from schemas.article import MAX_RECORD, Article, DeletionRequest, read_record
 from schemas.errors import UnusableArticleError
 from streamer.settings.sources import SourceSettings
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class RawRecord:
     """A record as its format gives it: the fields, or why there are none."""
 
     line: int | None
@@ -25,11 +25,11 @@ class Entry:
     share: float | None = None
 
     @classmethod
-    def broken(cls, line: int | None, raw: str, code: str, reason: str) -> "Entry":
+    def broken(cls, line: int | None, raw: str, code: str, reason: str) -> "RawRecord":
         return cls(line, raw, error=UnusableArticleError(code, reason))
 
     @classmethod
-    def too_large(cls, line: int | None, start: str) -> "Entry":
+    def too_large(cls, line: int | None, start: str) -> "RawRecord":
         reason = f"the record is over the limit of {MAX_RECORD:,} characters"
         return cls.broken(line, start[:1000], "too_large", reason)
 
@@ -77,18 +77,18 @@ class DeletionRecord:
 Record = GoodRecord | BadRecord
 
 
-def read_entry(entry: Entry, name: str, settings: SourceSettings) -> Record | DeletionRecord:
-    origin = f"{name}:{entry.line}" if entry.line else name
-    origin += f" {entry.label}" if entry.label else ""
+def read_raw_record(record: RawRecord, name: str, settings: SourceSettings) -> Record | DeletionRecord:
+    origin = f"{name}:{record.line}" if record.line else name
+    origin += f" {record.label}" if record.label else ""
     try:
-        if entry.error:
-            raise entry.error
-        paths = None if entry.is_mapped else settings.field
-        content = read_record(entry.fields, date_order=settings.date_order, fields=paths)
+        if record.error:
+            raise record.error
+        paths = None if record.is_mapped else settings.field
+        content = read_record(record.fields, date_order=settings.date_order, fields=paths)
         return (
             DeletionRecord(origin, content.id)
-            if isinstance(content, Deletion)
+            if isinstance(content, DeletionRequest)
             else GoodRecord(origin, content)
         )
     except UnusableArticleError as error:
-        return BadRecord(origin, error.code, error.reason, entry.raw.encode(errors="surrogateescape"))
+        return BadRecord(origin, error.code, error.reason, record.raw.encode(errors="surrogateescape"))

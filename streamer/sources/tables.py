@@ -13,7 +13,7 @@ from schemas.article import MAX_RECORD
 from schemas.errors import UnusableArticleError
 from schemas.fields import ARTICLE_FIELDS, FieldPaths, fold_name, known_fields
 from schemas.shapes import shape_columns
-from streamer.sources.records import Entry
+from streamer.sources.records import RawRecord
 from streamer.sources.streams import bounded_lines, check_decoded
 
 _SEPARATORS = ",;\t|"
@@ -74,9 +74,9 @@ def _best_column(names: Sequence[str], spellings: Sequence[str]) -> int:
     return next(folded.index(spelling) for spelling in spellings if spelling in folded)
 
 
-def read_table(text: TextIO, header: Header) -> Iterator[Entry]:
+def read_table(text: TextIO, header: Header) -> Iterator[RawRecord]:
     """The rows below the header, each with its cells by column name. A broken row costs only itself."""
-    broken: Entry | None = None
+    broken: RawRecord | None = None
     for number, raw, cells in _split_rows(text, header):
         if broken and cells is not None and not _looks_like_row(cells, header):
             # A further paragraph of the broken row's text.
@@ -86,18 +86,18 @@ def read_table(text: TextIO, header: Header) -> Iterator[Entry]:
             yield broken
             broken = None
         if len(raw) > MAX_RECORD:
-            yield Entry.too_large(number, raw)
+            yield RawRecord.too_large(number, raw)
         elif cells is None:
-            broken = Entry.broken(number, raw, "invalid_csv", _STRAY_QUOTE)
+            broken = RawRecord.broken(number, raw, "invalid_csv", _STRAY_QUOTE)
         elif any(cell.strip(" \t\n-=`") for cell in cells) and cells != header.names:
             yield _read_row(number, raw, cells, header)
     if broken:
         yield broken
 
 
-def _reaching(broken: Entry, last_line: int) -> Entry:
+def _reaching(broken: RawRecord, last_line: int) -> RawRecord:
     reason = f"{_STRAY_QUOTE}; the row seems to end at line {last_line}"
-    return Entry.broken(broken.line, broken.raw, "invalid_csv", reason)
+    return RawRecord.broken(broken.line, broken.raw, "invalid_csv", reason)
 
 
 def _split_rows(text: TextIO, header: Header) -> Iterator[tuple[int, str, list[str] | None]]:
@@ -159,15 +159,17 @@ def _split_loosely(line: str, separator: str) -> list[str] | None:
         return None
 
 
-def _read_row(number: int, raw: str, cells: list[str], header: Header) -> Entry:
+def _read_row(number: int, raw: str, cells: list[str], header: Header) -> RawRecord:
     width = len(header.names)
     if not _fits(cells, header):
         reason = f"the header has {width} cells and the row has {len(cells)}"
         hint = f"; put a cell that holds {header.separator!r} in quotes" if len(cells) > width else ""
-        return Entry.broken(number, raw, "invalid_csv", reason + hint)
+        return RawRecord.broken(number, raw, "invalid_csv", reason + hint)
     # Of two columns with one name, the first counts.
     fields = dict(reversed(list(zip(header.names, cells, strict=False))))
-    return Entry(number, raw, {name: fields[name] for name in header.names[: len(cells)]}, check_decoded(raw))
+    return RawRecord(
+        number, raw, {name: fields[name] for name in header.names[: len(cells)]}, check_decoded(raw)
+    )
 
 
 class _Lines:

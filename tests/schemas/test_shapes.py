@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from schemas.article import Deletion, id_in_key, read_article, read_message
+from schemas.article import DeletionRequest, id_in_key, read_article, read_message
 from schemas.errors import UnusableArticleError
 
 TITLE = "Pennywort Foods recalls its soup"
@@ -90,15 +90,15 @@ def test_a_message_that_lists_several_articles_is_refused():
     ids=range(6),
 )
 def test_a_delete_deletes(record):
-    assert read(record, key=b'{"id": 7}') == Deletion("7")
+    assert read(record, key=b'{"id": 7}') == DeletionRequest("7")
 
 
 def test_a_delete_of_a_row_without_an_id_finds_its_article_or_asks_for_the_field():
     row = {"story_no": 7, "title": TITLE, "url": URL}
-    assert read({"op": "d", "before": row}) == Deletion(read(row).id)
+    assert read({"op": "d", "before": row}) == DeletionRequest(read(row).id)
     only_key = {"op": "d", "before": {"story_no": 7}}
     assert "--field id=story_no" in refusal(only_key).reason
-    assert read(only_key, fields={"id": "story_no"}) == Deletion("7")
+    assert read(only_key, fields={"id": "story_no"}) == DeletionRequest("7")
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ import typer
 from schemas.errors import NewsrankError
 from streamer.cli import options, store_options
 from streamer.cli.output import note, warn
+from streamer.moments import read_moment
 from streamer.settings.base import Settings
 from streamer.terminal import plain
 
@@ -29,7 +30,7 @@ def delete(
     before: Annotated[
         datetime | None,
         typer.Option(
-            parser=store_options.parser_of(store_options.read_moment),
+            parser=store_options.parser_of(read_moment),
             metavar="TIME",
             help="All from before this date (UTC), or this long ago: 90d.",
         ),

@@ -1,4 +1,4 @@
-"""`newsrank publish`."""
+"""`newsrank publish`: send articles to Kafka."""
 
 from collections import Counter
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""`newsrank rejected`."""
+"""`newsrank rejected`: list the workers' rejections, or send them again."""
 
 from typing import TYPE_CHECKING, Annotated
 

@@ -20,7 +20,7 @@ app.add_typer(commands, name="watchlist")
 
 ListName = Annotated[str, typer.Argument(metavar="LIST", help="The watchlist's name.")]
 Names = Annotated[list[str], typer.Argument(metavar="NAME...", help="Names, tickers or ids.")]
-_with_store = options.with_settings(data=store_options.Data, aliases=options.RANKING["aliases"])
+_with_store = options.with_settings(data=store_options.Data, **options.ranking("aliases"))
 
 
 @commands.command()

@@ -23,19 +23,7 @@ _DATE_LINE = re.compile(
 )
 LONGEST_DATE_LINE = 80
 HEAD_LINES = 6
-# A page's own article has this share of the text; the rest are teasers for others.
-
-
 LENGTH_LINE = whole_line(r"(?i:length: |wc\s+)?[\d,]+ words")
-RULE = re.compile(r"^[^\S\n]*+[-=_*#~]{3,}+[^\S\n]*+$|\f", re.MULTILINE)
-BYLINE = re.compile(r"By [A-Z]|BY [A-Z]")
-# "March 14, 2026 Saturday 9:30 AM GMT, Late Edition"
-_DATE_LINE = re.compile(
-    r"(?P<day>[A-Z][a-z]+\.? \d\d?, \d{4}|\d\d? [A-Z][a-z]+ \d{4})(?:,? [A-Z][a-z]{2,5}day)?,?"
-    r"(?P<time> \d\d?:\d\d(?: [AP]M)?(?: [A-Z]{2,4}\b)?)?"
-)
-LONGEST_DATE_LINE = 80
-HEAD_LINES = 6
 
 
 def refusal(cause: str) -> UnusableArticleError:

@@ -16,10 +16,10 @@ from streamer.settings.sources import SourceSettings
 from streamer.sources.feeds.fetching import Fetcher, FetchError, shown
 from streamer.sources.feeds.identity import identify, marks_of
 from streamer.sources.feeds.memory import FeedMemory
-from streamer.sources.feeds.parsing import Item, read_feed
+from streamer.sources.feeds.parsing import FeedItem, read_feed
 from streamer.sources.feeds.reach import Reach
-from streamer.sources.feeds.teasers import Pages, is_teaser
-from streamer.sources.records import BadRecord, DeletionRecord, GoodRecord, Record, read_entry
+from streamer.sources.feeds.teasers import TeaserPages, is_teaser
+from streamer.sources.records import BadRecord, DeletionRecord, GoodRecord, Record, read_raw_record
 
 _CONDITIONS = {"If-None-Match": "ETag", "If-Modified-Since": "Last-Modified"}
 _PAGE_TRIES = 4
@@ -31,7 +31,12 @@ class Feed:
     """An item is remembered only once it is confirmed, and the feed's ETag only once all its items are."""
 
     def __init__(
-        self, url: URL, fetcher: Fetcher, pages: Pages | None, memory: FeedMemory, settings: SourceSettings
+        self,
+        url: URL,
+        fetcher: Fetcher,
+        pages: TeaserPages | None,
+        memory: FeedMemory,
+        settings: SourceSettings,
     ) -> None:
         self.name = shown(url)
         self._url = url
@@ -46,9 +51,9 @@ class Feed:
         # Each item's edition, from when it is found until it is confirmed.
         self._unconfirmed: dict[str, str] = {}
         # Teasers whose page could not be had, with the number of tries.
-        self._incomplete: dict[str, tuple[Item, int]] = {}
+        self._incomplete: dict[str, tuple[FeedItem, int]] = {}
 
-    async def new_items(self) -> list[Item]:
+    async def new_items(self) -> list[FeedItem]:
         """The new and the edited, oldest first. Raises `FetchError` or `UnusableArticleError`."""
         answer = await self._fetcher.get(
             self._url, self._reach, is_named_by_user=True, headers=self._conditions
@@ -75,7 +80,7 @@ class Feed:
             self._keep_conditions()
         return list(new.values())
 
-    async def records(self, items: list[Item]) -> AsyncIterator[Record]:
+    async def records(self, items: list[FeedItem]) -> AsyncIterator[Record]:
         """A record for each item, then a revision of each earlier teaser whose page can now be had."""
         earlier, self._incomplete = self._incomplete, {}
         for item in items:
@@ -91,17 +96,17 @@ class Feed:
     def note_poll(self, fault: str | None) -> None:
         self._memory.note_poll(self._key, self.name, fault)
 
-    def _record(self, item: Item, **changes: str) -> Record:
-        record = read_entry(item.entry(**changes), self.name, self._settings)
+    def _record(self, item: FeedItem, **changes: str) -> Record:
+        record = read_raw_record(item.raw_record(**changes), self.name, self._settings)
         if isinstance(record, BadRecord) and record.code == "invalid_date":
             # A feed gives an item once, so a refusal would lose it for good.
             if not changes:
                 log.warning("%s. The article is kept without a date.", record)
-            record = read_entry(item.entry(**changes, published=None), self.name, self._settings)
+            record = read_raw_record(item.raw_record(**changes, published=None), self.name, self._settings)
         assert not isinstance(record, DeletionRecord)  # An item has no envelope.
         return record
 
-    def _wants_page(self, item: Item, record: Record) -> bool:
+    def _wants_page(self, item: FeedItem, record: Record) -> bool:
         # Google's links lead to a script, which then leads to the outlet.
         if not item.fields["url"] or is_google_news(item.fields["url"]):
             return False
@@ -109,7 +114,7 @@ class Feed:
             return record.code == "empty"
         return is_teaser(record.article.text, has_content=item.has_content)
 
-    async def _complete(self, item: Item, teaser: Record, *, tries: int) -> Record | None:
+    async def _complete(self, item: FeedItem, teaser: Record, *, tries: int) -> Record | None:
         if not self._pages:
             return None
         try:

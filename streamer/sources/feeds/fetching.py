@@ -95,7 +95,7 @@ class Fetcher:
     async def _wait_for_turn(self, host: str, wanted_gap: float) -> None:
         now = time.monotonic()
         turn = max(now, self._next_turn.get(host, now))
-        self._next_turn = {other: time for other, time in self._next_turn.items() if time > now}
+        self._next_turn = {other: due for other, due in self._next_turn.items() if due > now}
         self._next_turn[host] = turn + max(wanted_gap, self._settings.fetch_gap)
         await asyncio.sleep(turn - now)
 

@@ -16,7 +16,7 @@ from streamer.settings.sources import SourceSettings
 from streamer.sources.feeds.feed import Feed
 from streamer.sources.feeds.fetching import Fetcher, FetchError
 from streamer.sources.feeds.memory import FeedMemory
-from streamer.sources.feeds.teasers import Pages
+from streamer.sources.feeds.teasers import TeaserPages
 from streamer.sources.records import BadRecord, Record
 
 _MOST_FEEDS_AT_ONCE = 32
@@ -48,7 +48,7 @@ class Follower:
         stopping: threading.Event,
     ) -> None:
         fetcher, memory = Fetcher(settings), FeedMemory(state)
-        pages = Pages(fetcher) if settings.fetch_pages else None
+        pages = TeaserPages(fetcher) if settings.fetch_pages else None
         self._feeds = [Feed(address, fetcher, pages, memory, sources) for address in dict.fromkeys(addresses)]
         self._interval = settings.feed_interval
         self._follow = follow

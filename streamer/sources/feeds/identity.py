@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from streamer.sources.feeds.parsing import Item, digest
+from streamer.sources.feeds.parsing import FeedItem, digest
 
 # A scheme, or a UUID. An id such as "1234" is unique only on its own site, and perhaps only in its own feed.
 _GLOBAL_ID = re.compile(r"[a-zA-Z][\w+.-]*:\S|[0-9a-fA-F-]{32,}$")
@@ -30,7 +30,7 @@ class Marks:
 
 
 @dataclass(frozen=True, slots=True)
-class Holder:
+class RememberedItem:
     """An item that a feed has given under some id. One from a memory of format 1 has no marks."""
 
     is_same_feed: bool
@@ -38,18 +38,20 @@ class Holder:
     marks: Marks | None
 
 
-def marks_of(item: Item) -> Marks:
+def marks_of(item: FeedItem) -> Marks:
     link = _TRACKING.sub("", item.fields["url"] or "")
     title = " ".join(str(item.fields["title"] or item.fields["text"] or "").split())
     return Marks(*(digest(part)[:16] if part else "" for part in (_whole_id(item), link, title)))
 
 
-def identify(items: Sequence[Item], holders: Callable[[str], list[Holder]] = lambda key: []) -> list[Item]:
+def identify(
+    items: Sequence[FeedItem], holders: Callable[[str], list[RememberedItem]] = lambda key: []
+) -> list[FeedItem]:
     """The items with their ids, in order. `holders` gives those that have had a key."""
     groups: dict[str, list[int]] = defaultdict(list)
     for index, item in enumerate(items):
         groups[_plain_id(item) or item.edition].append(index)
-    identified: dict[int, Item] = {}
+    identified: dict[int, FeedItem] = {}
     taken: set[str] = set()
     for indices in groups.values():
         firsts = _first_listings([items[index] for index in indices])
@@ -60,7 +62,7 @@ def identify(items: Sequence[Item], holders: Callable[[str], list[Holder]] = lam
     return [identified[index] for index in range(len(items))]
 
 
-def _first_listings(group: Sequence[Item]) -> list[int]:
+def _first_listings(group: Sequence[FeedItem]) -> list[int]:
     """For each item, the place of the first that is the same article: two of link, title and text agree."""
     seen: dict[tuple[str, str, str], int] = {}
     firsts = []
@@ -74,8 +76,8 @@ def _first_listings(group: Sequence[Item]) -> list[int]:
 
 
 def _settle(
-    rivals: Sequence[Item], holders: Callable[[str], list[Holder]], taken: set[str]
-) -> Iterator[Item]:
+    rivals: Sequence[FeedItem], holders: Callable[[str], list[RememberedItem]], taken: set[str]
+) -> Iterator[FeedItem]:
     """Different articles that have one plain id, each with the id that it is to have."""
     counts = Counter(pair for item in rivals for pair in _named_marks(item))
     for item in rivals:
@@ -100,12 +102,12 @@ def _settle(
         yield chosen
 
 
-def _named_marks(item: Item) -> list[tuple[str, str]]:
+def _named_marks(item: FeedItem) -> list[tuple[str, str]]:
     marks = marks_of(item)
     return [("guid", marks.guid), ("link", marks.link), ("title", marks.title)]
 
 
-def _is_same(holder: Holder, item: Item, telling: set[str] | None) -> bool:
+def _is_same(holder: RememberedItem, item: FeedItem, telling: set[str] | None) -> bool:
     """`telling` names the marks that set the item apart from its rivals, if it has any."""
     if holder.edition == item.edition:
         return True
@@ -120,20 +122,20 @@ def _is_same(holder: Holder, item: Item, telling: set[str] | None) -> bool:
     return holder.is_same_feed or not _is_local(item) or not equal.isdisjoint({"link", "title"})
 
 
-def _choices(item: Item) -> list[Item]:
+def _choices(item: FeedItem) -> list[FeedItem]:
     """The item under each id that it may have, the plainest first."""
     ids = [_plain_id(item) if item.guid else None, *_longer_ids(item).values()]
     return [_with_id(item, item_id) for item_id in dict.fromkeys(ids)]
 
 
-def _fitting_ids(item: Item, telling: set[str], has_rivals: bool) -> list[str | None]:
+def _fitting_ids(item: FeedItem, telling: set[str], has_rivals: bool) -> list[str | None]:
     """A new item never takes an id that its rivals could claim as well, since their order changes."""
     names = telling if has_rivals else {"feed", *telling}
     longer = [item_id for name, item_id in _longer_ids(item).items() if name in names]
     return [*longer] if has_rivals or _is_post(item) else [_plain_id(item) if item.guid else None, *longer]
 
 
-def _longer_ids(item: Item) -> dict[str, str]:
+def _longer_ids(item: FeedItem) -> dict[str, str]:
     plain, marks = _plain_id(item), marks_of(item)
     ids = {"guid": _whole_id(item)} if _whole_id(item) != plain else {}
     ids |= {"feed": f"{plain}#{item.feed[:12]}"} if item.feed and _is_local(item) else {}
@@ -142,12 +144,12 @@ def _longer_ids(item: Item) -> dict[str, str]:
     }
 
 
-def _whole_id(item: Item) -> str:
+def _whole_id(item: FeedItem) -> str:
     """The guid, after its site's name if it needs that, or else the link."""
     return f"{item.site}:{item.guid}" if _is_local(item) else item.guid or item.fields["url"] or ""
 
 
-def _plain_id(item: Item) -> str:
+def _plain_id(item: FeedItem) -> str:
     """Without a fragment that only the guid has."""
     page, url = item.guid.partition("#")[0], item.fields["url"]
     return (
@@ -157,15 +159,15 @@ def _plain_id(item: Item) -> str:
     )
 
 
-def _is_local(item: Item) -> bool:
+def _is_local(item: FeedItem) -> bool:
     return bool(item.guid) and not _GLOBAL_ID.match(item.guid)
 
 
-def _is_post(item: Item) -> bool:
+def _is_post(item: FeedItem) -> bool:
     return (
         _whole_id(item) != _plain_id(item) and bool(_POST.search(item.guid)) and not _PLACE.search(item.guid)
     )
 
 
-def _with_id(item: Item, item_id: str | None) -> Item:
+def _with_id(item: FeedItem, item_id: str | None) -> FeedItem:
     return replace(item, fields=item.fields | {"id": item_id})

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from schemas.errors import NewsrankError
-from streamer.sources.feeds.identity import Holder, Marks
+from streamer.sources.feeds.identity import Marks, RememberedItem
 
 FILE_NAME = "feeds.sqlite3"
 # How long an item is remembered after its feed last listed it.
@@ -121,11 +121,11 @@ class FeedMemory:
     def editions(self, feed: str) -> dict[str, str]:
         return dict(self._read("SELECT item, edition FROM items WHERE feed = ?", feed))
 
-    def holders(self, feed: str, item: str) -> list[Holder]:
+    def holders(self, feed: str, item: str) -> list[RememberedItem]:
         """What any feed has listed under this key, as `feed` sees it."""
         rows = self._read("SELECT feed, edition, marks FROM items WHERE item = ?", item)
         return [
-            Holder(other == feed, edition, marks and Marks(*json.loads(marks)))
+            RememberedItem(other == feed, edition, marks and Marks(*json.loads(marks)))
             for other, edition, marks in rows
         ]
 

@@ -12,7 +12,7 @@ from urllib.parse import urljoin, urlsplit
 
 from schemas.article import MAX_RECORD, parse_json
 from schemas.errors import UnusableArticleError
-from streamer.sources.records import Entry
+from streamer.sources.records import RawRecord
 from streamer.sources.streams import unicode_encoding
 
 JSON_FEED = re.compile(r'"version"\s*:\s*"https?:\\?/\\?/jsonfeed\.org')
@@ -25,7 +25,7 @@ _YEAR_ONE = re.compile(r"(?<![-+\d.])0001\b|-0001\b")
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class FeedItem:
     """`fields` is a record for `read_article`, whose id `identify` settles from the `guid` and the `site`.
 
     `has_content` says that its text is no mere summary.
@@ -47,12 +47,12 @@ class Item:
     def edition(self) -> str:
         return digest([self.fields["title"], self.fields["text"]])
 
-    def entry(self, **changes: str | None) -> Entry:
+    def raw_record(self, **changes: str | None) -> RawRecord:
         label = repr(str(self.fields["title"] or self.fields["id"] or "untitled")[:60])
-        return Entry(None, json.dumps(self.fields), self.fields | changes, label=label, is_mapped=True)
+        return RawRecord(None, json.dumps(self.fields), self.fields | changes, label=label, is_mapped=True)
 
 
-def read_feed(content: bytes, *, address: str = "", content_type: str = "") -> list[Item]:
+def read_feed(content: bytes, *, address: str = "", content_type: str = "") -> list[FeedItem]:
     """Relative links are resolved against `address`. Raises `UnusableArticleError`."""
     if not (encoding := unicode_encoding(content)).startswith("utf-8"):
         # The patterns below are for encodings that have ASCII in them.
@@ -88,7 +88,7 @@ def _mend_reference(reference: re.Match[bytes]) -> bytes:
     return b"&#xFFFD" if 0xD800 <= code <= 0xDFFF or code > sys.maxunicode else reference[0]
 
 
-def _read_entry(entry: Any, feed: Any, base: str) -> Item:
+def _read_entry(entry: Any, feed: Any, base: str) -> FeedItem:
     content = max((part.get("value", "") for part in entry.get("content", ())), key=len, default="")
     # As written: feedparser's own reading takes most zones for UTC.
     times = (dict.get(entry, name) for name in ("published", "updated", "created"))
@@ -116,7 +116,7 @@ def _caption(entry: Any) -> str | None:
     return caption if isinstance(caption, str) and not (is_of_photo and entry.get("title")) else None
 
 
-def _read_json_feed(content: bytes, address: str) -> list[Item]:
+def _read_json_feed(content: bytes, address: str) -> list[FeedItem]:
     feed = parse_json(content.decode("utf-8-sig", errors="replace"))
     if not isinstance(feed.get("items"), list):
         raise UnusableArticleError("unreadable_file", "it is JSON, but no JSON Feed: it has no list of items")
@@ -136,7 +136,7 @@ def _read_json_feed(content: bytes, address: str) -> list[Item]:
     ]
 
 
-def _item(base: str, *, guid: object, link: object, has_content: bool, **fields: Any) -> Item:
+def _item(base: str, *, guid: object, link: object, has_content: bool, **fields: Any) -> FeedItem:
     try:
         url = urljoin(base, link.strip()) if link and isinstance(link, str) else ""
         parts = urlsplit(url)
@@ -147,7 +147,7 @@ def _item(base: str, *, guid: object, link: object, has_content: bool, **fields:
     if isinstance(fields["source"], str):
         fields["source"] = unescape(fields["source"])
     given = "" if guid is None else str(guid).strip()
-    return Item(
+    return FeedItem(
         {"id": given or None, "url": url or None, **fields}, has_content, given, site or fields["source"]
     )
 

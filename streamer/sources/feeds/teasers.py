@@ -42,7 +42,7 @@ class _Rules:
     until: float
 
 
-class Pages:
+class TeaserPages:
     def __init__(self, fetcher: Fetcher) -> None:
         self._fetcher = fetcher
         self._sites: dict[URL, _Rules] = {}

@@ -43,7 +43,7 @@ _SENTENCE_END = re.compile(r"[.!?…][\"'”’)]*(?:</\w+>)*\s*$")
 
 
 @dataclass(frozen=True, slots=True)
-class Find:
+class FoundField:
     """`is_sure` says that the field's name, too, speaks for it."""
 
     path: str
@@ -51,17 +51,17 @@ class Find:
     is_sure: bool = False
 
 
-def find_body(unread: Mapping[str, Any], title: str) -> Find | None:
+def find_body(unread: Mapping[str, Any], title: str) -> FoundField | None:
     """The longest prose that is more than the title again."""
     found = [
-        Find(".".join(path), value)
+        FoundField(".".join(path), value)
         for path, value in _leaves(unread, in_lists=True)
         if isinstance(value, str)
         and is_prose(value)
         and value.strip() not in title
         and not any(_NO_BODY.search(fold_name(name)) for name in path)
     ]
-    return max(found, key=lambda find: len(find.value), default=None)
+    return max(found, key=lambda field: len(field.value), default=None)
 
 
 def is_prose(text: str) -> bool:
@@ -73,7 +73,7 @@ def is_prose(text: str) -> bool:
     return is_running or len(words) >= 30 or bool(_SENTENCE_END.search(text[-40:]))
 
 
-def find_date(unread: Mapping[str, Any], *, anywhere: bool) -> Find | None:
+def find_date(unread: Mapping[str, Any], *, anywhere: bool) -> FoundField | None:
     found = []
     for path, value in _leaves(unread):
         name = fold_name(path[-1])
@@ -85,11 +85,11 @@ def find_date(unread: Mapping[str, Any], *, anywhere: bool) -> Find | None:
         )
         if may_be and (is_near or anywhere) and not _OTHER_DATE.search(name) and is_date(value):
             order = rank if is_near and rank is not None else len(_DATE_NAMES)
-            found.append((order, Find(".".join(path), value, is_sure=order < len(_DATE_NAMES))))
+            found.append((order, FoundField(".".join(path), value, is_sure=order < len(_DATE_NAMES))))
     return min(found, key=lambda pair: pair[0])[1] if found else None
 
 
-def find_source(unread: Mapping[str, Any]) -> Find | None:
+def find_source(unread: Mapping[str, Any]) -> FoundField | None:
     found = []
     for path, value in _leaves(unread):
         if isinstance(value, str) and any(map(str.isalpha, value[:_LONGEST_OUTLET])):
@@ -100,9 +100,9 @@ def find_source(unread: Mapping[str, Any]) -> Find | None:
                 len(value) <= _LONGEST_OUTLET and "://" not in value and (name != "domain" or "." in value)
             )
             if is_name and _SOURCE_NAME.fullmatch(name) and _is_near(path[: len(path) - steps + 1]):
-                return Find(".".join(path), value, is_sure=True)
+                return FoundField(".".join(path), value, is_sure=True)
             if is_name and is_outlet(value.strip()) and not _NO_SOURCE.search(name):
-                found.append(Find(".".join(path), value))
+                found.append(FoundField(".".join(path), value))
     return next(iter(found), None)
 
 
