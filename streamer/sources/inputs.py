@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import sys
 import threading
 import zlib
@@ -20,6 +21,7 @@ from streamer.sources.streams import bytes_used, open_content
 STANDARD_INPUT = "-"
 # Excel keeps a ~$ file beside a workbook that is open.
 _HIDDEN = (".", "~$")
+_LIKE_AN_ADDRESS = re.compile(r"[\w-]+(?:\.[\w-]+)+(?::\d+)?/")
 
 log = logging.getLogger(__name__)
 
@@ -127,7 +129,8 @@ def _expand(name: str) -> Sequence[Path | None]:
         return [None]
     path = Path(name)
     if not name or not path.exists():
-        raise NewsrankError(f"{name}: no such file or folder")
+        hint = "; a feed's address starts with https://" if _LIKE_AN_ADDRESS.match(name) else ""
+        raise NewsrankError(f"{name}: no such file or folder{hint}")
     if not path.is_dir():
         return [path]
     visible = [

@@ -5,6 +5,8 @@ import io
 import json
 import re
 import sys
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from html import unescape
 from typing import Any
@@ -17,6 +19,7 @@ from streamer.sources.streams import unicode_encoding
 
 JSON_FEED = re.compile(r'"version"\s*:\s*"https?:\\?/\\?/jsonfeed\.org')
 
+_FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json")
 _ENTITY_DECLARATION = re.compile(rb"<!ENTITY[^>]*>?")
 _CHARACTER_REFERENCE = re.compile(rb"&#(?:[xX](?P<hex>[0-9a-fA-F]{4,})|(?P<decimal>\d{5,}))")
 _MEDIA_PREFIX = re.compile(rb"xmlns:([\w.-]+)\s*=\s*[\"']https?://search\.yahoo\.com/mrss")
@@ -72,8 +75,19 @@ def read_feed(content: bytes, *, address: str = "", content_type: str = "") -> l
         sanitize_html=False,
     )
     if not feed.get("version") or (feed.bozo and not feed.entries and not feed.feed):
-        raise UnusableArticleError("unreadable_file", "it is not an RSS, Atom or JSON feed")
+        hint = _advertised_feed(feed.get("feed", {}).get("links", ()), address)
+        raise UnusableArticleError("unreadable_file", f"it is not an RSS, Atom or JSON feed{hint}")
     return [_read_entry(entry, feed.feed, address or feed.feed.get("link", "")) for entry in feed.entries]
+
+
+def _advertised_feed(links: Iterable[Any], address: str) -> str:
+    """A site's own address is easily given for its feed's. The query is left out, as it may hold a secret."""
+    for link in links:
+        if link.get("rel") == "alternate" and link.get("type") in _FEED_TYPES and link.get("href"):
+            with suppress(ValueError):
+                page, has_query, _ = urljoin(address, link["href"]).partition("?")
+                return f"; the page names {page[:200] + '?…' * bool(has_query)!r} as its feed"
+    return ""
 
 
 def _set_captions_apart(content: bytes) -> bytes:

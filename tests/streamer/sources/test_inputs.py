@@ -66,6 +66,13 @@ def test_a_missing_file_or_an_empty_folder_is_refused_before_anything_is_read(tm
         Inputs([str(tmp_path)])
 
 
+def test_an_address_without_its_scheme_is_told_to_have_one():
+    with pytest.raises(NewsrankError, match="starts with https://"):
+        Inputs(["gazette.example/feed.xml"])
+    with pytest.raises(NewsrankError, match=r"no such file or folder$"):
+        Inputs(["exports/feed.xml"])
+
+
 def test_a_record_in_a_pipe_is_read_while_the_pipe_is_still_open():
     reading, writing = os.pipe()
     os.write(writing, b'{"id": "first", "text": "The port shut."}\n')

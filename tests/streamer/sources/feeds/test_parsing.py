@@ -4,8 +4,9 @@ from xml.sax.saxutils import escape
 
 import pytest
 
+from schemas.errors import UnusableArticleError
 from streamer.settings.base import Settings
-from streamer.sources.feeds.parsing import read_opml
+from streamer.sources.feeds.parsing import read_feed, read_opml
 from streamer.wiring.inputs import open_inputs
 from tests.sites import PAGE, STORY, item, rss
 
@@ -164,3 +165,12 @@ def test_an_opml_list_gives_every_address_as_it_is_written():
     outlines = "".join(f'<outline text="É" xmlUrl="{address}"/>' for address in addresses)
     content = f'<?xml version="1.0" encoding="UTF-8"?><opml><outline text="All">{outlines}</outline></opml>'
     assert read_opml(content) == addresses
+
+
+@pytest.mark.parametrize(("href", "shown"), [("/feed.xml", "feed.xml"), ("rss?key=hunter2", "rss?…")])
+def test_a_page_that_is_given_for_a_feed_is_refused_with_the_address_of_its_feed(href, shown):
+    links = f'<link rel="icon" href="/a.png"><link rel="alternate" type="application/rss+xml" href="{href}">'
+    page = f"<!doctype html><html><head><title>Gazette</title>{links}</head><body><p>News</p></body></html>"
+    with pytest.raises(UnusableArticleError) as caught:
+        read_feed(page.encode(), address="https://gazette.example/")
+    assert caught.value.reason.endswith(f"the page names 'https://gazette.example/{shown}' as its feed")
