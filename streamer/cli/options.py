@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, get_args
 
 import typer
 
-from streamer.settings.base import Placeholder, Settings
+from streamer.settings.base import Placeholder, Settings, UserPath
 from streamer.settings.ranking import RankingSettings
 
 Command = Callable[..., None]
@@ -40,7 +40,7 @@ def ranking(*names: str) -> dict[str, Any]:
     flags = {}
     for name in names or RankingSettings.model_fields:
         field = RankingSettings.model_fields[name]
-        is_path = Path in (field.annotation, *get_args(field.annotation))
+        is_path = UserPath in get_args(field.annotation)
         words = [each.word for each in field.metadata if isinstance(each, Placeholder)]
         option = typer.Option(
             f"--{name.replace('_', '-')}",

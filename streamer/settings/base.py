@@ -11,9 +11,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, FilePath, ValidationError
 from pydantic_core import ErrorDetails
 
 from schemas.errors import NewsrankError
@@ -33,6 +33,15 @@ class Placeholder:
     """What stands for a setting's value in the help of its flag."""
 
     word: str
+
+
+def from_home(path: Any) -> Any:
+    """No shell expands the `~` of a path in the settings file, or in `--data=~/news`."""
+    return os.path.expanduser(path) if isinstance(path, str | Path) else path  # noqa: PTH111
+
+
+UserPath = Annotated[Path, BeforeValidator(from_home)]
+ExistingFile = Annotated[FilePath, BeforeValidator(from_home)]
 
 
 class SettingsGroup(BaseModel):
@@ -67,7 +76,7 @@ class Settings:
         given = {name: value for name, value in flags.items() if value is not None}
         variables = _variables()
         _warn_of_unknown(frozenset(variables))
-        path = config or _config_path()
+        path = Path(from_home(config)) if config else _config_path()
         saved = _read_config(path)
         self._values = saved | {name: os.environ[variable] for name, variable in variables.items()} | given
         self._origins = {
@@ -119,7 +128,7 @@ def _warn_of_unknown(names: frozenset[str]) -> None:
 
 def _config_path() -> Path | None:
     if named := os.environ.get(CONFIG_VARIABLE):
-        return Path(named).expanduser()
+        return Path(from_home(named))
     return DEFAULT_CONFIG if DEFAULT_CONFIG.is_file() else None
 
 

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, SecretStr, field_validator
 
-from streamer.settings.base import SettingsGroup
+from streamer.settings.base import SettingsGroup, UserPath
 
 
 class IndexSettings(SettingsGroup):
@@ -23,7 +23,7 @@ class IndexSettings(SettingsGroup):
         le=10_000_000,
         description="The most articles that the story window holds. Each takes about 720 bytes.",
     )
-    watchlist: tuple[Path, ...] = Field(
+    watchlist: tuple[UserPath, ...] = Field(
         (),
         description="Files of names to be alerted about: a list in TOML, or separated by `:` in a variable.",
     )

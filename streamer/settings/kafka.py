@@ -3,8 +3,9 @@
 import re
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, FilePath, SecretStr, field_validator, model_validator
+from pydantic import BeforeValidator, Field, SecretStr, field_validator, model_validator
 
+from streamer.settings.base import ExistingFile
 from streamer.settings.prefix import PrefixSettings
 
 _ADDRESS = re.compile(
@@ -21,11 +22,11 @@ class KafkaSettings(PrefixSettings):
         None,
         description="Whether to use TLS. Unset: yes where a user, an authority or a certificate is given.",
     )
-    kafka_ca_file: FilePath | None = Field(
+    kafka_ca_file: ExistingFile | None = Field(
         None, description="A PEM file of the authorities to trust, in place of the system's."
     )
-    kafka_cert_file: FilePath | None = Field(None, description="The client's certificate, in PEM.")
-    kafka_key_file: FilePath | None = Field(None, description="Its key, unless the same file holds it.")
+    kafka_cert_file: ExistingFile | None = Field(None, description="The client's certificate, in PEM.")
+    kafka_key_file: ExistingFile | None = Field(None, description="Its key, unless the same file holds it.")
     kafka_username: str | None = Field(None, description="The user to sign in as, with SASL.")
     kafka_password: SecretStr | None = Field(None, description="That user's password.")
     kafka_sasl_mechanism: Annotated[Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"], _IN_CAPITALS] = Field(

@@ -3,18 +3,18 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, PrivateAttr, field_validator
+from pydantic import BeforeValidator, Field, PrivateAttr, field_validator
 
-from streamer.settings.base import Placeholder, SettingsGroup
+from streamer.settings.base import Placeholder, SettingsGroup, UserPath, from_home
 from streamer.settings.store import DEFAULT_DATA
 
-_NAME_OR_FOLDER = Placeholder("NAME|FOLDER")
+_NameOrFolder = Annotated[str | None, BeforeValidator(from_home), Placeholder("NAME|FOLDER")]
 
 
 class RankingSettings(SettingsGroup):
     """Ranking."""
 
-    model: Annotated[str | None, _NAME_OR_FOLDER] = Field(
+    model: _NameOrFolder = Field(
         None, description="A built-in model's name, or the folder of a trained one. Unset: the default model."
     )
     device: str = Field(
@@ -26,11 +26,11 @@ class RankingSettings(SettingsGroup):
         description="How many entities to list, or `all`. "
         "Unset: every named entity, and the unnamed ones among the top ten.",
     )
-    aliases: Path | None = Field(None, description="A CSV file of your own merges, tickers and ids.")
-    knowledge: Path | None = Field(
+    aliases: UserPath | None = Field(None, description="A CSV file of your own merges, tickers and ids.")
+    knowledge: UserPath | None = Field(
         None, description="The file of `newsrank knowledge import`. Unset: `knowledge.db` in the data folder."
     )
-    adapted: Path | None = Field(
+    adapted: UserPath | None = Field(
         None, description="A classifier from `newsrank adapt`, which then sets `main`."
     )
     threads: Annotated[int | None, Placeholder("N")] = Field(
@@ -42,10 +42,10 @@ class RankingSettings(SettingsGroup):
         description="How many copies of the model rank side by side. "
         "Unset: more as work waits, up to one a core and as far as memory allows.",
     )
-    encoder: Annotated[str | None, _NAME_OR_FOLDER] = Field(
+    encoder: _NameOrFolder = Field(
         None, description="For Liu's models, a Hugging Face model's name or folder."
     )
-    parser: Annotated[str | None, _NAME_OR_FOLDER] = Field(
+    parser: _NameOrFolder = Field(
         None, description="For Liu's models and `adapted`, a spaCy pipeline's name or folder."
     )
 
@@ -53,7 +53,7 @@ class RankingSettings(SettingsGroup):
 
     def __init__(self, **values: Any) -> None:
         super().__init__(**values)
-        self._data = Path(str(values.get("data") or DEFAULT_DATA))
+        self._data = Path(from_home(str(values.get("data") or DEFAULT_DATA)))
 
     @property
     def imported(self) -> Path:

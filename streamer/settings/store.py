@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from pydantic import Field, FilePath, SecretStr
+from pydantic import Field, SecretStr
 
+from streamer.settings.base import ExistingFile, UserPath
 from streamer.settings.prefix import PrefixSettings
 
 DEFAULT_DATA = Path("newsrank-data")
@@ -12,7 +13,9 @@ DEFAULT_DATA = Path("newsrank-data")
 class StoreSettings(PrefixSettings):
     """The stores."""
 
-    data: Path = Field(DEFAULT_DATA, description="The embedded service's folder.")
+    data: UserPath = Field(
+        DEFAULT_DATA, description="The data folder, where `newsrank run` keeps everything."
+    )
     keep_days: float | None = Field(
         None,
         gt=0,
@@ -29,7 +32,7 @@ class StoreSettings(PrefixSettings):
     elasticsearch_api_key: SecretStr | None = Field(
         None, description="An API key in its encoded form, in place of a user and password."
     )
-    elasticsearch_ca_file: FilePath | None = Field(
+    elasticsearch_ca_file: ExistingFile | None = Field(
         None, description="A PEM file of the authorities to trust, in place of the public ones."
     )
     elasticsearch_timeout: float = Field(30, gt=0, description="Seconds to wait for the server's answer.")

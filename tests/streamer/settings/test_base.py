@@ -6,8 +6,10 @@ from typer.testing import CliRunner
 
 from schemas.errors import NewsrankError
 from streamer.cli.main import app
-from streamer.settings.base import SettingsGroup, all_groups
+from streamer.settings.base import Settings, SettingsGroup, all_groups
+from streamer.settings.index import IndexSettings
 from streamer.settings.ranking import RankingSettings
+from streamer.settings.store import StoreSettings
 
 
 @pytest.fixture
@@ -53,6 +55,20 @@ def test_a_mistake_in_the_file_is_explained(config, content, message):
     config.write_text(content)
     with pytest.raises(NewsrankError, match=message):
         RankingSettings.load()
+
+
+def test_a_path_in_the_file_may_start_at_the_home_folder(config, monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(home := tmp_path / "home"))
+    home.mkdir()
+    (home / "ca.pem").touch()
+    config.write_text(
+        'data = "~/news"\nwatchlist = ["~/a.txt"]\naliases = "~/a.csv"\nmodel = "~/mine"\n'
+        'elasticsearch_ca_file = "~/ca.pem"'
+    )
+    store, ranking, index = map(Settings().get, (StoreSettings, RankingSettings, IndexSettings))
+    assert (store.data, store.elasticsearch_ca_file) == (home / "news", home / "ca.pem")
+    assert (ranking.aliases, ranking.imported) == (home / "a.csv", home / "news/knowledge.db")
+    assert (ranking.model, index.watchlist) == (str(home / "mine"), (home / "a.txt",))
 
 
 def test_a_named_file_must_exist(monkeypatch, tmp_path):
