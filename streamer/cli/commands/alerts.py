@@ -100,7 +100,7 @@ def _show(found: list["Alert"], format: str | None) -> None:
         for alert in found
     ]
     headers = ["Raised (UTC)", "List", "Entity", "Reason", "Tone", "Title", "Sentence"]
-    print_table(headers, rows, right=["Tone"], optional=["List", "Tone"])
+    print_table(headers, rows, right=["Tone"], optional=["List", "Tone"], minor=["Sentence"])
 
 
 def _reason(alert: "Alert") -> str:

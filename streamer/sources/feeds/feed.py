@@ -124,10 +124,13 @@ class Feed:
             if error.may_pass and tries < _PAGE_TRIES:
                 self._incomplete[item.key] = (item, tries)
             return None
-        # A paywall or a cookie notice may be all that the page shows.
-        if isinstance(teaser, GoodRecord) and len(text) <= len(teaser.article.text):
+        whole = self._record(item, text=text)
+        # A paywall or a cookie notice may be all that the page shows, and in the reader's own language.
+        if isinstance(teaser, GoodRecord) and (
+            isinstance(whole, BadRecord) or len(text) <= len(teaser.article.text)
+        ):
             return None
-        return self._record(item, text=text)
+        return whole
 
     def _confirm(self, key: str, edition: str) -> None:
         with self._lock:

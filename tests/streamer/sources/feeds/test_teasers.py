@@ -36,6 +36,12 @@ def test_the_teaser_stays_where_the_page_has_no_more(site, page):
     assert texts(site, item("a", link="/a")) == [TEASER]
 
 
+def test_the_teaser_stays_where_the_page_shows_only_a_notice_in_another_language(site):
+    notice = "Wir verwenden Cookies, damit Sie unsere Seiten besser nutzen können, und bitten um Zustimmung. "
+    site.pages["/a"] = f"<html><body><article><p>{notice * 4}</p></article></body></html>"
+    assert texts(site, item("a", link="/a")) == [TEASER]
+
+
 def test_robots_txt_is_asked_for_once_and_obeyed_also_after_a_redirect(site):
     site.pages["/robots.txt"] = "User-agent: newsrank\nDisallow: /members/"
     site.pages |= {"/members/a": PAGE, "/b": (302, {"Location": "/members/a"}, ""), "/c": PAGE}
