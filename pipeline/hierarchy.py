@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
-from scipy.cluster.hierarchy import single
-from scipy.spatial.distance import cdist, pdist
 
 # Equal embeddings would have an infinite density.
 _LEAST_DISTANCE = 0.01
@@ -39,38 +38,54 @@ class Hierarchy:
 
         `owners` gives each point's entity.
         """
-        return _parents(self.merges, owners, salience)
+        parents: list[int | None] = [None] * len(salience)
+        leaders = list(owners)
+        for left, right in self.merges[:, :2].astype(int).tolist():
+            upper, lower = leaders[left], leaders[right]
+            if (salience[lower], upper) > (salience[upper], lower):
+                upper, lower = lower, upper
+            if upper != lower and parents[lower] is None:
+                parents[lower] = upper
+            leaders.append(upper)
+        return parents
 
 
-def _parents(merges: np.ndarray, owners: Sequence[int], salience: Sequence[float]) -> list[int | None]:
-    parents: list[int | None] = [None] * len(salience)
-    leaders = list(owners)
-    for left, right in merges[:, :2].astype(int).tolist():
-        upper, lower = leaders[left], leaders[right]
-        if (salience[lower], upper) > (salience[upper], lower):
-            upper, lower = lower, upper
-        if upper != lower and parents[lower] is None:
-            parents[lower] = upper
-        leaders.append(upper)
+def nearest_parents(vectors: np.ndarray, bounds: Sequence[int]) -> np.ndarray:
+    """`Hierarchy.parents` for a batch, with one unit vector an entity: each one's parent's row, or -1.
+
+    An article's rows run from one of `bounds` to the next, the most salient first. With one sample HDBSCAN's
+    tree is single linkage, in which two entities meet at the longest step on the best path between them.
+    Each entity beyond the tree hangs under the nearest one in it.
+    """
+    starts, counts = np.array(bounds[:-1]), np.diff(bounds)
+    width = min(_IN_TREE, counts.max(initial=0))
+    parents = np.full(len(vectors), -1)
+    if width < 2:
+        return parents
+    likeness = np.full((len(starts), width, width), -np.inf, dtype=np.float32)
+    for table, (first, after) in zip(likeness, pairwise(bounds), strict=True):
+        edge = min(after, first + width)
+        table[: edge - first, : edge - first] = _products(vectors[first:edge], vectors[first:edge])
+        if after > edge:
+            parents[edge:after] = first + _products(vectors[edge:after], vectors[first:edge]).argmax(1)
+    for via in range(width):
+        np.maximum(likeness, np.minimum(likeness[:, :, via, None], likeness[:, None, via]), out=likeness)
+    places = np.arange(width)
+    met_first = np.where(places < places[:, None], likeness, -np.inf).argmax(2)
+    has_parent = (places > 0) & (places < counts[:, None])
+    parents[(starts[:, None] + places)[has_parent]] = (starts[:, None] + met_first)[has_parent]
     return parents
 
 
-def nearest_parents(vectors: np.ndarray) -> list[int | None]:
-    """`Hierarchy.parents` for one vector an entity, the most salient first.
-
-    With one sample HDBSCAN's tree is single linkage, so its clusters need not be found. Each entity beyond
-    the tree hangs under the nearest one in it.
-    """
-    top, rest = vectors[:_IN_TREE], vectors[_IN_TREE:]
-    if len(top) < 2:
-        return [None] * len(top)
-    parents = _parents(single(pdist(top)), range(len(top)), range(len(top), 0, -1))
-    # Not a matrix product, whose BLAS threads would then spin on the other cores.
-    return parents + cdist(rest, top).argmin(1).tolist() if len(rest) else parents
+def _products(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Not `@`, whose BLAS threads would then spin on the other cores."""
+    return np.vecdot(rows[:, None], columns)
 
 
 def build_hierarchy(vectors: np.ndarray) -> Hierarchy:
     """Clusters one vector a row. Time and memory grow with the square of the rows, so callers bound them."""
+    from scipy.spatial.distance import cdist
+
     return cluster_by_distance(cdist(vectors, vectors), selection="leaf")
 
 

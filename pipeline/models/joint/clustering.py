@@ -1,7 +1,8 @@
 """Joins mentions into entities along their antecedents, without joining two different names."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice, product
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -66,11 +67,13 @@ class _Names:
             [forms.whole, forms.initials, forms.words[forms.bounds[:-1]], is_person]
         )
 
-    def may_join(self, ours: Sequence[int], theirs: Sequence[int], *, is_sure: bool) -> bool:
-        pairs = [(a, b) for a in map(self._name, ours) for b in map(self._name, theirs)]
-        if any(self._are_different(*pair) for pair in pairs):
-            return False
-        return is_sure or any(_is_short_form(*pair) for pair in pairs)
+    def may_join(self, ours: Iterable[int], theirs: Iterable[int], *, is_sure: bool) -> bool:
+        for one, other in product(map(self._name, ours), map(self._name, theirs)):
+            if _is_short_form(one, other):
+                is_sure = True
+            elif self._are_different(one, other):
+                return False
+        return is_sure
 
     def _name(self, mention: int) -> _Name:
         return _Name(
@@ -78,9 +81,9 @@ class _Names:
         )
 
     def _are_different(self, one: _Name, other: _Name) -> bool:
-        """Two names of several words, neither a form of the other, that can't be one entity's."""
+        """Of two names, neither a form of the other: whether both have several words, which rule it out."""
         a, b = one.keys, other.keys
-        if len(a) < 2 or len(b) < 2 or _is_short_form(one, other):
+        if len(a) < 2 or len(b) < 2:
             return False
         if one.is_person or other.is_person:
             # "Ben Okafor" may be "Benjamin Okafor", but not "Ada Okafor" or "Okafor Holdings".
@@ -91,8 +94,8 @@ class _Names:
 
 
 def _is_short_form(one: _Name, other: _Name) -> bool:
-    shorter, longer = sorted((set(one.keys), set(other.keys)), key=len)
-    return shorter <= longer or one.whole == other.initials or one.initials == other.whole
+    a, b = set(one.keys), set(other.keys)
+    return a <= b or b <= a or one.whole == other.initials or one.initials == other.whole
 
 
 def cluster_mentions(
@@ -178,11 +181,12 @@ def _follow_links(
         kept, joined = root(antecedent), root(mention)
         if kept > joined:
             kept, joined = joined, kept
-        if kept != joined and joined in held:
-            ours = held.get(kept, {})
-            if ours and not names.may_join(list(ours.values()), list(held[joined].values()), is_sure=is_sure):
-                continue
-            held[kept] = dict(list((ours | held.pop(joined)).items())[:_NAMES_CHECKED])
+        if kept != joined and (theirs := held.get(joined)):
+            if ours := held.get(kept):
+                if not names.may_join(ours.values(), theirs.values(), is_sure=is_sure):
+                    continue
+                theirs = dict(islice((ours | theirs).items(), _NAMES_CHECKED))
+            held[kept] = theirs
         parents[joined] = kept
         is_linked[mention] = True
 

@@ -4,6 +4,7 @@ Each mention is compared with a fixed number of others, so the cost is linear: t
 reach, and the latest ones anywhere before it that share its wording.
 """
 
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -66,6 +67,10 @@ class Antecedents(NamedTuple):
     candidates: Tensor
     scores: Tensor
 
+    @classmethod
+    def join(cls, parts: Iterable["Antecedents"]) -> "Antecedents":
+        return cls(*map(torch.cat, zip(*parts, strict=True)))
+
 
 class AntecedentScorer(nn.Module):
     def __init__(self) -> None:
@@ -82,27 +87,26 @@ class AntecedentScorer(nn.Module):
 
     def forward(
         self, vectors: Tensor, words: Words, mentions: Mentions, forms: Forms
-    ) -> tuple[Antecedents, Antecedents]:
-        """The coarse scores of all within reach, and the fine scores of the few that were kept."""
+    ) -> Iterator[tuple[Antecedents, Antecedents]]:
+        """Stretch by stretch: the coarse scores of all within reach, and the fine scores of the few kept."""
         table = on_device(_describe(words, mentions, forms), vectors)
         facts, alike = table.tensor_split([len(_Facts._fields)])
         query, anaphors = self.anaphor(self.dropout(vectors)).tensor_split([_COARSE_WIDTH], 1)
         key, antecedents = self.antecedent(self.dropout(vectors)).tensor_split([_COARSE_WIDTH], 1)
+        key, antecedents = functional.pad(key, (0, 0, _REACH, _BLOCK)), antecedents.contiguous()
 
-        coarse = self._score_within_reach(query, key, _Facts(*facts))
-        best, kept = coarse.scores.topk(_KEPT)
-        candidates = torch.cat(
-            [alike.T, coarse.candidates.gather(1, kept).masked_fill(best <= IMPOSSIBLE, -1)], 1
-        )
-        repeated = (candidates[:, :, None] == candidates[:, None, :]).tril(-1).any(2)
-        unusable, candidates = repeated | (candidates < 0), candidates.clamp(min=0)
-
-        antecedents = antecedents.contiguous()
-        scores = [
-            self._score_pairs(anaphors[rows], antecedents, facts, rows, candidates[rows])
-            for rows in torch.arange(len(vectors), device=vectors.device).split(MENTIONS_AT_ONCE)
-        ]
-        return coarse, Antecedents(candidates, torch.cat(scores).masked_fill(unusable, IMPOSSIBLE))
+        for first in range(0, len(vectors), MENTIONS_AT_ONCE):
+            part = slice(first, min(first + MENTIONS_AT_ONCE, len(vectors)))
+            rows = torch.arange(first, part.stop, device=vectors.device)
+            coarse = self._score_within_reach(query[part], key[first:], rows, _Facts(*facts[:, part]))
+            best, kept = coarse.scores.topk(_KEPT)
+            candidates = torch.cat(
+                [alike.T[part], coarse.candidates.gather(1, kept).masked_fill(best <= IMPOSSIBLE, -1)], 1
+            )
+            repeated = (candidates[:, :, None] == candidates[:, None, :]).tril(-1).any(2)
+            unusable, candidates = repeated | (candidates < 0), candidates.clamp(min=0)
+            scores = self._score_pairs(anaphors[part], antecedents, facts, rows, candidates)
+            yield coarse, Antecedents(candidates, scores.masked_fill(unusable, IMPOSSIBLE))
 
     def _score_pairs(
         self, anaphors: Tensor, antecedents: Tensor, facts: Tensor, rows: Tensor, candidates: Tensor
@@ -119,14 +123,13 @@ class AntecedentScorer(nn.Module):
         hidden = hidden + self.buckets(buckets.flatten(0, 1)).view_as(hidden)
         return self.output(self.dropout(hidden.relu())).squeeze(2).float()
 
-    def _score_within_reach(self, query: Tensor, key: Tensor, facts: _Facts) -> Antecedents:
-        n_mentions, spare = len(query), _BLOCK - len(query) % _BLOCK
-        queries = functional.pad(query, (0, 0, 0, spare)).view(-1, _BLOCK, _COARSE_WIDTH)
-        keys = functional.pad(key, (0, 0, _REACH, spare)).unfold(0, _REACH + _BLOCK, _BLOCK)
-        mention = torch.arange(n_mentions, device=query.device)[:, None]
-        distances = torch.arange(1, _REACH + 1, device=query.device)
+    def _score_within_reach(self, query: Tensor, key: Tensor, rows: Tensor, facts: _Facts) -> Antecedents:
+        """`key` starts a reach before the first of the rows, which starts a block."""
+        queries = functional.pad(query, (0, 0, 0, -len(query) % _BLOCK)).view(-1, _BLOCK, _COARSE_WIDTH)
+        keys = key.unfold(0, _REACH + _BLOCK, _BLOCK)[: len(queries)]
+        mention, distances = rows[:, None], torch.arange(1, _REACH + 1, device=query.device)
         products = (
-            (queries @ keys).flatten(0, 1)[:n_mentions].gather(1, mention % _BLOCK + _REACH - distances)
+            (queries @ keys).flatten(0, 1)[: len(query)].gather(1, mention % _BLOCK + _REACH - distances)
         )
         scores = products.float() / 4 + self.coarse_distances[:, log_bucket(distances, _BUCKETS)][facts.kind]
         candidates = mention - distances

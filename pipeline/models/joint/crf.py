@@ -9,6 +9,8 @@ from torch import Tensor, nn
 from pipeline.models.joint.arrays import expand_runs, on_host, padded_rows, take
 
 IMPOSSIBLE = -1e4
+# A lead in logits that learnt transitions don't overturn.
+_SURELY_OUTSIDE = 7
 
 
 class Crf(nn.Module):
@@ -38,7 +40,18 @@ class Crf(nn.Module):
         return (every_path - allowed_paths).sum()
 
     def decode(self, scores: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-        """Each word's tag on the best path. On the host, since the chains are many and each step is small."""
+        """Each word's tag on the best path. Most words are surely outside, so only the runs between are searched."""
+        tags = np.zeros(len(scores), dtype=np.int64)
+        by_tag = scores.T.copy()
+        doubtful = np.flatnonzero(by_tag[0] < by_tag[1:].max(0, initial=IMPOSSIBLE) + _SURELY_OUTSIDE)
+        if len(doubtful):
+            # It stays the same for as long as the words are neighbours in one chain.
+            runs = doubtful - np.arange(len(doubtful)) + np.searchsorted(lengths.cumsum(), doubtful, "right")
+            tags[doubtful] = self._viterbi(by_tag[:, doubtful], np.unique(runs, return_counts=True)[1])
+        return tags
+
+    def _viterbi(self, by_tag: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        """On the host, since the chains are many and each step is small."""
         transitions = on_host(self._transitions())
         # Longest first, so that the chains which are still going are always the first ones.
         order = np.argsort(-lengths, kind="stable")
@@ -47,7 +60,7 @@ class Crf(nn.Module):
         # A column for each word, step by step, so that every step works on whole rows.
         steps, chains = expand_runs(np.zeros_like(going), going)
         words = starts[chains] + steps
-        best = np.split(scores[words].T.copy(), going.cumsum()[:-1], axis=1)
+        best = np.split(by_tag.take(words, axis=1), going.cumsum()[:-1], axis=1)
         best[0] += transitions[0, :, None]
         for before, step in pairwise(best):
             step += (before[:, None, : step.shape[1]] + transitions[:, :, None]).max(0)
@@ -55,7 +68,7 @@ class Crf(nn.Module):
         for step in reversed(best):
             path.append((step + transitions[:, following[: step.shape[1]]]).argmax(0))
             following[: step.shape[1]] = path[-1]
-        tags = np.empty(len(scores), dtype=np.int64)
+        tags = np.empty_like(words)
         tags[words] = np.concatenate(path[::-1])
         return tags
 

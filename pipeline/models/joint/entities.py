@@ -67,16 +67,20 @@ def list_entities(
     kept = np.flatnonzero(is_kept)
     type_names = (*config.name_types, *config.nominal_types)
     types = [type_names[each] for each in entity_types(found.mentions, clusters, config)[kept].tolist()]
-    columns = (group_mentions(found, is_kept), types, salience[kept].tolist(), is_main[kept].tolist())
-    entities = [FoundEntity(*each) for each in zip(*columns, strict=True)]
-    _report(entities, kept, assessment, config)
-
     bounds = np.searchsorted(clusters.articles[kept], np.arange(n_articles + 1))
-    for first, after in pairwise(bounds.tolist()):
-        own = kept[first:after]
-        order = np.argsort(places[own])[: is_worded[own].sum()]
-        _hang(entities[first:after], order.tolist(), assessment.meanings[own[order]])
     indices = is_kept.cumsum() - 1 - bounds[clusters.articles]
+    parents = _hang(is_kept & is_worded, clusters.articles, places, assessment.meanings)[kept]
+    columns = (
+        group_mentions(found, is_kept),
+        types,
+        salience[kept].tolist(),
+        is_main[kept].tolist(),
+        np.where(parents >= 0, indices[parents], None).tolist(),
+    )
+    entities = [FoundEntity(*each) for each in zip(*columns, strict=True)]
+    for entity, meaning in zip(entities, assessment.meanings[kept, None], strict=True):
+        entity.vectors = meaning
+    _report(entities, kept, assessment, config)
     return [entities[first:after] for first, after in pairwise(bounds.tolist())], indices
 
 
@@ -113,8 +117,13 @@ def _report(
         entities[holder].events = (*entities[holder].events, config.event_types[event])
 
 
-def _hang(entities: list[FoundEntity], order: list[int], meanings: np.ndarray) -> None:
-    """`order` lists the entities from the most salient, and `meanings` follows it."""
-    for place, (index, parent) in enumerate(zip(order, nearest_parents(meanings), strict=True)):
-        entities[index].parent = None if parent is None else order[parent]
-        entities[index].vectors = meanings[place : place + 1]
+def _hang(is_hung: np.ndarray, articles: np.ndarray, places: np.ndarray, meanings: np.ndarray) -> np.ndarray:
+    """Each entity's parent among those that are hung, or -1."""
+    order = np.flatnonzero(is_hung)
+    order = order[np.lexsort((places[order], articles[order]))]
+    above = nearest_parents(
+        meanings[order], np.searchsorted(articles[order], np.arange(articles[-1] + 2)).tolist()
+    )
+    parents = np.full(len(articles), -1)
+    parents[order] = np.where(above >= 0, order[above], -1)
+    return parents

@@ -8,6 +8,7 @@ from torch import Tensor
 
 from pipeline.models.joint.arrays import on_host
 from pipeline.models.joint.clustering import Clusters, cluster_mentions
+from pipeline.models.joint.coreference import Antecedents
 from pipeline.models.joint.forms import Forms, read_forms
 from pipeline.models.joint.mentions import Mentions
 from pipeline.models.joint.network import JointNetwork
@@ -41,7 +42,9 @@ def extract_entities(
         vectors = network.embedder(states, mentions)
     with stages.timed("coreference"):
         forms = read_forms(words, mentions)
-        _, antecedents = network.antecedents(vectors, words, mentions, forms)
+        antecedents = Antecedents.join(
+            fine for _, fine in network.antecedents(vectors, words, mentions, forms)
+        )
         # One transfer. Single precision holds an index exactly up to 16 million.
         candidates, scores = on_host(torch.stack([antecedents.candidates.float(), antecedents.scores]))
         clusters = cluster_mentions(

@@ -99,7 +99,9 @@ class RelationScorer(nn.Module):
             *counts[owners[[head, tail]]],
         ]
         gaps_read = np.where(gaps <= _LONGEST_GAP, gaps, 0)
-        evidence = np.stack([names[head], names[tail], rows, gap_starts, gaps_read, *features])
+        evidence = np.stack(
+            [names[head], names[tail], rows, gap_starts, gaps_read, *features], dtype=np.int32
+        )
         return Pairs(owners[np.column_stack([head, tail])[opens_pair]], evidence)
 
     def forward(self, states: Tensor, vectors: Tensor, clusters: Clusters, pairs: Pairs) -> Tensor:
@@ -130,7 +132,7 @@ class RelationScorer(nn.Module):
 
     def _read_evidence(self, states: Tensor, mentions: Tensor, evidence: np.ndarray) -> tuple[Tensor, Tensor]:
         """For each pair of mentions, its pair of entities and what it shows."""
-        table = on_device(np.ascontiguousarray(evidence), states)
+        table = on_device(evidence.astype(np.int64), states)
         head, tail, row = table[:3]
         feature = torch.arange(_N_FEATURES, device=table.device)
         buckets = (2 * feature + (head < tail)[:, None]) * _BUCKETS + log_bucket(table[5:].T, _BUCKETS)
