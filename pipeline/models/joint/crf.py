@@ -40,7 +40,7 @@ class Crf(nn.Module):
         return (every_path - allowed_paths).sum()
 
     def decode(self, scores: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-        """Each word's tag on the best path. Most words are surely outside, so only the runs between are searched."""
+        """Each word's tag on the best path. Only the runs between surely outside words are searched."""
         tags = np.zeros(len(scores), dtype=np.int64)
         by_tag = scores.T.copy()
         doubtful = np.flatnonzero(by_tag[0] < by_tag[1:].max(0, initial=IMPOSSIBLE) + _SURELY_OUTSIDE)

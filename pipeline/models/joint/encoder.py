@@ -1,5 +1,8 @@
 """A BERT encoder over packed windows: only attention sees padding."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -13,16 +16,27 @@ from pipeline.models.joint.words import Gap, Words
 
 # Kernels are compiled for each shape, so shapes are rounded up to few.
 _ROW_MULTIPLE = 64
-_MASKED = -1e4
+
+# From each piece's query, key and value by head, to what it attends to.
+Attend = Callable[[Tensor], Tensor]
 
 
-def _attend(query: Tensor, key: Tensor, value: Tensor, real: Tensor) -> Tensor:
-    if query.is_cuda or not query.requires_grad:
-        return functional.scaled_dot_product_attention(query, key, value, real)
-    # On a CPU, the fused kernel's backward pass takes twice as long as this.
-    scores = (query * query.shape[-1] ** -0.5).contiguous() @ key.contiguous().mT
-    scores += (~real * _MASKED).to(scores.dtype)
-    return scores.softmax(-1) @ value.contiguous()
+def _attend_padded(projected: Tensor, *, rows: Tensor, real: Tensor, places: Tensor) -> Tensor:
+    """`rows` lays the pieces out by window, `real` masks its padding, and `places` leads back."""
+    by_window = projected.index_select(0, rows.flatten()).unflatten(0, rows.shape)
+    query, key, value = by_window.permute(2, 0, 3, 1, 4)
+    attended = functional.scaled_dot_product_attention(query, key, value, real[:, None, None])
+    return attended.transpose(1, 2).reshape(rows.numel(), -1).index_select(0, places)
+
+
+def _attend_by_window(projected: Tensor, *, lengths: list[int]) -> Tensor:
+    """For training on a CPU, where padding and the fused kernel's backward pass each double the cost."""
+    parts = []
+    for window in projected.split(lengths):
+        query, key, value = window.permute(1, 2, 0, 3).contiguous()
+        weights = (query * query.shape[-1] ** -0.5 @ key.mT).softmax(-1)
+        parts.append((weights @ value).transpose(0, 1))
+    return torch.cat(parts).flatten(1)
 
 
 class EncoderLayer(nn.Module):
@@ -38,12 +52,8 @@ class EncoderLayer(nn.Module):
         self.output_norm = nn.LayerNorm(width, config.layer_norm_eps)
         self.dropout = Dropout(0.1)
 
-    def forward(self, states: Tensor, rows: Tensor, real: Tensor, places: Tensor) -> Tensor:
-        """`rows` lays the pieces out by window, `real` masks its padding, and `places` leads back."""
-        projected = self.query_key_value(states).index_select(0, rows.flatten())
-        query, key, value = projected.view(*rows.shape, 3, self.n_heads, -1).permute(2, 0, 3, 1, 4)
-        attended = _attend(query, key, value, real[:, None, None])
-        attended = attended.transpose(1, 2).reshape(rows.numel(), -1).index_select(0, places)
+    def forward(self, states: Tensor, attend: Attend) -> Tensor:
+        attended = attend(self.query_key_value(states).unflatten(1, (3, self.n_heads, -1)))
         states = self.attention_norm(states + self.dropout(self.attention_output(attended)))
         return self.output_norm(states + self.dropout(self.contract(functional.gelu(self.expand(states)))))
 
@@ -72,9 +82,17 @@ class Encoder(nn.Module):
             # cuDNN's attention plans each new shape afresh, which takes longer than the whole encoder.
             torch.backends.cuda.enable_cudnn_sdp(False)
         ids, cases, gaps, positions, back = on_device(columns, like)
-        layout = on_device(rows, like), on_device(real, like), back
+        if self.training and not like.is_cuda:
+            # The rows that round the shape up are a window of their own, which nothing reads.
+            attend = partial(
+                _attend_by_window, lengths=[*words.window_lengths.tolist(), len(ids) - len(places)]
+            )
+        else:
+            attend = partial(
+                _attend_padded, rows=on_device(rows, like), real=on_device(real, like), places=back
+            )
         states = self.pieces(ids) + self.positions(positions) + self.cases(cases) + self.gaps(gaps)
         states = self.dropout(self.norm(states))
         for layer in self.layers:
-            states = layer(states, *layout)
+            states = layer(states, attend)
         return states.index_select(0, on_device(words.first_pieces, like))
