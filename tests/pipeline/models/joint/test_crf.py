@@ -44,3 +44,12 @@ def test_the_loss_sums_over_every_path_that_a_partial_label_allows(crf):
             0
         )
     assert float(crf.loss(scores, allowed, LENGTHS)) == pytest.approx(float(expected), abs=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_words_that_are_surely_outside_change_no_path(crf, seed):
+    torch.manual_seed(seed)
+    scores = 2 * torch.randn(LENGTHS.sum(), 5)
+    scores[torch.rand(len(scores)) < (seed + 1) / 8, 0] = 20
+    expected = [tag for chain in scores.split(LENGTHS.tolist()) for tag in max(scored_paths(crf, chain))[1]]
+    assert crf.decode(scores.numpy(), LENGTHS).tolist() == expected

@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 import torch
 
+from pipeline.models.joint import coreference, int8
 from pipeline.models.joint.model import JointModel, place_model
 from pipeline.models.joint.storage import SHIPPED, load_network
 from pipeline.stages import Stages
+from pipeline.text.document import Document
 from schemas.article import Article
 
 SAMPLES = (Path(__file__).parents[4] / "samples/articles.jsonl").read_text(encoding="utf-8").splitlines()
@@ -68,3 +70,22 @@ def test_cuda_is_close(reference):
     model = placed("cuda")
     assert all(weight.is_cuda and weight.dtype == torch.float16 for weight in model.network.parameters())
     assert_close(model, reference, shared=0.95, gap=0.005)
+
+
+def test_mentions_scored_in_stretches_give_what_they_give_at_once(reference, monkeypatch):
+    monkeypatch.setattr(coreference, "MENTIONS_AT_ONCE", 128)
+    assert_close(with_torch(torch.float32, 10**6), reference, shared=1, gap=1e-4)
+
+
+def test_training_attends_as_ranking_does():
+    network = load_network(SHIPPED)
+    words = network.cutter.cut([Document(article.title, article.text) for article in ARTICLES[:2]])
+    expected = network.encoder(words)
+    network.encoder.training = True  # Its parts go on without dropout.
+    assert torch.allclose(network.encoder(words), expected, atol=1e-4)
+
+
+def test_unsigned_weights_for_older_processors_give_the_same(monkeypatch):
+    expected = findings(placed("cpu"))
+    monkeypatch.setattr(int8, "signed_products_saturate", lambda: True)
+    assert_close(placed("cpu"), expected, shared=0.95, gap=0.005)
