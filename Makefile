@@ -24,8 +24,9 @@ demo: install ## Rank the samples, print their brief, then serve the page until 
 	$(BIN)/newsrank brief --data "$$data" && \
 	if [ "$(SERVE)" != no ]; then $(BIN)/newsrank serve --data "$$data" --port 0; fi
 
+# Each of the two processes starts servers of its own.
 test: install ## Run the tests, on real servers that they fetch, start and stop
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: install ## Check style, types and the import rule
 	$(BIN)/ruff check
