@@ -16,6 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from schemas.ranked import RankedArticle
+from schemas.sentences import split_sentences
 from streamer.indexing.stories.layout import SKETCH, to_minutes
 from streamer.indexing.stories.tracker import Arrival, Tracker
 from streamer.settings.index import IndexSettings
@@ -41,9 +42,11 @@ def filling(real, count, start, days):
 def follow_up(article):
     """Its headline and names with its first words in another order, so that it is no copy."""
     words = article.text.split()[:150]
-    return article.model_copy(
-        update={"id": "next", "text": " ".join(random.Random(0).sample(words, len(words)))}
-    )
+    return with_text(article, " ".join(random.Random(0).sample(words, len(words))))
+
+
+def with_text(article, text):
+    return article.model_copy(update={"id": "next", "text": text, "sentences": split_sentences(text)})
 
 
 def main():
@@ -75,9 +78,7 @@ def main():
         tracker = start(each for part in (filling(real, count, now - days, days), saved) for each in part)
         loaded, copies, follow_ups = time.process_time(), 0, 0
         for article, placed in first:
-            copy = article.model_copy(
-                update={"id": "next", "text": article.text[: len(article.text) * 4 // 5]}
-            )
+            copy = with_text(article, article.text[: len(article.text) * 4 // 5])
             copies += next(tracker.place([Arrival(copy, now)])).duplicate_of is not None
             follow_ups += next(tracker.place([Arrival(follow_up(article), now)])).story == placed.story
         each, peak = (time.process_time() - loaded) / 2 / len(first), resource.getrusage(resource.RUSAGE_SELF)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal, Protocol
 
 from schemas.article import Article
 from schemas.ranked import Mention, Passage
+from schemas.sentences import Span
 
 if TYPE_CHECKING:
     import numpy as np
@@ -50,6 +51,7 @@ class Analysis:
     entities: list[FoundEntity]
     relations: list[FoundRelation] = field(default_factory=list)
     meaning: str | None = None
+    sentences: list[Span] | None = None  # Those of the text, if the model has split it.
 
 
 class Model(Protocol):

@@ -10,6 +10,7 @@ from pipeline.identity import Identity, Knowledge, default_knowledge
 from pipeline.identity.identifying import Identifier
 from schemas.article import Article
 from schemas.ranked import Entity, Mention, RankedArticle, Relation
+from schemas.sentences import split_sentences
 
 Result = TypeVar("Result", bound=RankedArticle)
 
@@ -27,6 +28,7 @@ def assemble(
         model=model,
         knowledge=knowledge.version,
         meaning=analysis.meaning,
+        sentences=analysis.sentences or split_sentences(article.text),
         entities=entities,
         relations=relations,
     )

@@ -21,8 +21,8 @@ import numpy as np
 import torch
 
 from pipeline.scoring.measures import MicroAverage
-from pipeline.text.sentences import split_sentences
 from schemas.ranked import RankedArticle
+from schemas.sentences import split_sentences
 from schemas.stored import DEVELOPMENT
 from streamer.indexing.stories import judge
 from streamer.indexing.stories.judge import Judge, Network, Verdict
@@ -133,9 +133,10 @@ def with_background(stream):
         article = labelled.article
         if labelled.kind == "other-event" and labelled.group in leads:
             text = f"{article.text}\n\n{leads[labelled.group]}"
-            labelled = labelled._replace(article=article.model_copy(update={"text": text}))
+            longer = article.model_copy(update={"text": text, "sentences": split_sentences(text)})
+            labelled = labelled._replace(article=longer)
         elif labelled.kind == "first":
-            leads[labelled.group] = article.text[slice(*split_sentences(article.text)[0])]
+            leads[labelled.group] = article.text[slice(*article.sentences[0])]
         yield labelled
 
 

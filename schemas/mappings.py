@@ -1,7 +1,7 @@
 """The indices' mappings. They are flat, because Kibana Lens cannot chart nested fields.
 
-An index of an older format gains the fields that it lacks when an indexer starts. So add fields, and change
-none: a document without a field must mean what one with its default does.
+An index gains the fields that it lacks when an indexer starts. So add fields, and change none: a
+document without a field must mean what one with its default does.
 """
 
 from typing import Any
@@ -58,6 +58,7 @@ ARTICLES = _mapping(
     countries=_KEYWORD,
     name_words=_NAME_WORDS,
     words=_BODY_WORDS,
+    sentences=_CARRIED_OBJECT,
     entities=_CARRIED_OBJECT,
     relations=_CARRIED_OBJECT,
     # As doc values, so that a new indexer reads the sketches without unpacking whole articles.

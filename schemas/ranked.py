@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from schemas.article import Article
+from schemas.sentences import Span, split_sentences
 from schemas.versions import SCHEMA_VERSION, SchemaVersion
 
 FieldName = Literal["title", "text"]
@@ -118,5 +119,14 @@ class RankedArticle(Article):
         pattern="^[A-Za-z0-9+/]{128}$",
         description="A vector of what the headline and lead say, by which stories are told apart.",
     )
+    # A model knows them already. Only a result that was written without them is split here.
+    sentences: list[Span] = Field(
+        default_factory=lambda fields: split_sentences(fields.get("text", "")),
+        description="The start and end of each sentence of the text, in code points.",
+    )
     entities: list[Entity]
     relations: list[Relation] = Field(default=[])
+
+    def sentences_before(self, limit: int) -> list[Span]:
+        """Those of the text's first characters. One that runs past them is cut."""
+        return [(start, min(end, limit)) for start, end in self.sentences if start < limit]

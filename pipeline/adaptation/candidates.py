@@ -10,7 +10,7 @@ from statistics import fmean
 from pipeline.adaptation.chunks import Chunk, proper_chunks
 from pipeline.parsing import Parser
 from pipeline.text.document import Document
-from pipeline.text.sentences import split_sentences
+from schemas.sentences import split_sentences
 
 # News names its subjects early, and nearly all of the cost is the parse.
 _OPENING_CHARACTERS = 3000

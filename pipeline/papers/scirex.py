@@ -11,10 +11,10 @@ from typing import Any, Self
 from pydantic import BaseModel, model_validator
 from scipy.cluster.hierarchy import DisjointSet
 
-from pipeline.text.sentences import Span
 from pipeline.text.windows import cut_windows
 from schemas.gold import GoldArticle, GoldEntity, GoldMention, GoldRelation
 from schemas.ranked import FieldName
+from schemas.sentences import Span
 
 ROLES = ("Method", "Task", "Material", "Metric")
 

@@ -12,9 +12,9 @@ from pipeline.models.liu.phrases import noun_phrases
 from pipeline.parsing import Parser
 from pipeline.scoring.measures import MicroAverage
 from pipeline.text.document import Document
-from pipeline.text.sentences import Span
 from schemas.errors import NewsrankError
 from schemas.gold import GoldArticle
+from schemas.sentences import Span
 
 _NODE = re.compile(r"(?P<leaf>\([^\s()]+\s+[^\s()]+\))|\((?P<label>[^\s()]*)|\)")
 _WORD_LINE = re.compile(r"^\d+\t([^\t]+)", re.MULTILINE)

@@ -6,8 +6,8 @@ Names in these stretches are kept out of the ranking. Every repeat is bounded, s
 import re
 from collections.abc import Iterator
 
-from pipeline.text.sentences import Span, split_sentences
 from pipeline.text.tickers import find_tickers
+from schemas.sentences import Span, split_sentences
 
 _CAPITALISED = r"[A-ZÀ-Þ][\w.'’&-]{0,30}"
 _PARTICLE = "(?:and|for|in|of|de|van|von|via|the|&)"

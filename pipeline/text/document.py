@@ -3,8 +3,8 @@
 from functools import cached_property
 
 from pipeline.text.boilerplate import find_boilerplate, find_title_boilerplate
-from pipeline.text.sentences import Span, split_sentences
 from schemas.ranked import FieldName, Mention, MentionKind, Passage
+from schemas.sentences import Span, split_sentences
 
 _TITLE_BREAK = "\n\n"
 
@@ -19,6 +19,12 @@ class Document:
     @cached_property
     def sentences(self) -> list[Span]:
         return split_sentences(self.text)
+
+    @property
+    def body_sentences(self) -> list[Span]:
+        """As offsets in the article's text."""
+        origin = self.body_start
+        return [(start - origin, end - origin) for start, end in self.sentences if start >= origin]
 
     @cached_property
     def boilerplate(self) -> bytearray:

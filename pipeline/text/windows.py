@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from math import ceil
 
-from pipeline.text.sentences import Span
+from schemas.sentences import Span
 
 
 def cut_windows(n_pieces: int, *, breaks: Sequence[Sequence[int]], width: int) -> list[Span]:

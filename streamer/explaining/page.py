@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from pipeline.analysis import Analysis
 from pipeline.models import LIU_MODELS
-from pipeline.text.sentences import split_sentences
 from schemas.ranked import Entity, RankedArticle
 from streamer.explaining import layout
 from streamer.explaining.pictures import draw_pictures
@@ -28,7 +27,7 @@ class Standing(NamedTuple):
 
 
 def render_explanation(result: RankedArticle, analysis: Analysis) -> str:
-    starts = [start for start, _ in split_sentences(result.text)]
+    starts = [start for start, _ in result.sentences]
     return _templates.get_template("explanation.html").render(
         article=result,
         is_liu=result.model.rpartition("-")[0] in LIU_MODELS,

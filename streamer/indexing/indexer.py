@@ -183,7 +183,7 @@ def _updates(
         versions.append(change)
     for change, arrival, placement in zip(versions, arrivals, tracker.place(arrivals), strict=True):
         new = StoredArticle(
-            **dict(arrival.article),
+            **vars(arrival.article),
             story=placement.story,
             duplicate_of=placement.duplicate_of,
             novelty=placement.novelty,

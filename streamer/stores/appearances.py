@@ -4,8 +4,8 @@ import textwrap
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable
+from typing import Any
 
-from pipeline.text.sentences import split_sentences
 from schemas.article import Article
 from schemas.ranked import Entity, Mention, Passage
 from schemas.stored import Appearance, StoredArticle
@@ -18,29 +18,37 @@ _SHORTEST_TELLING_SENTENCE = 40
 
 
 def appearances(article: StoredArticle, entities: Iterable[Entity]) -> list[Appearance]:
+    return [Appearance(**fields) for fields in appearance_fields(article, entities)]
+
+
+def appearance_fields(article: StoredArticle, entities: Iterable[Entity]) -> list[dict[str, Any]]:
+    """The fields of each `Appearance`. The index step has no time to validate what it only writes."""
     sentences = _Sentences(article)
-    main = [entity for entity in article.entities if entity.main]
+    main = [(entity.id, entity.name) for entity in article.entities if entity.main]
+    of_article = {
+        "article_id": article.id,
+        "title": article.title[:LONGEST_TITLE],
+        "url": article.url,
+        "source": article.source,
+        "time": article.time,
+        "story": article.story,
+    }
     return [
-        Appearance(
-            id=entity.id,
-            name=entity.name,
-            type=entity.type,
-            rank=entity.rank,
-            salience=entity.salience,
-            main=entity.main,
-            tone=entity.tone,
-            events=entity.events,
-            links=entity.links,
-            prominent=is_prominent(article, entity),
-            sentence=sentences.supporting(entity),
-            other_main=[other.name for other in main if other.id != entity.id],
-            article_id=article.id,
-            title=article.title[:LONGEST_TITLE],
-            url=article.url,
-            source=article.source,
-            time=article.time,
-            story=article.story,
-        )
+        {
+            "id": entity.id,
+            "name": entity.name,
+            "type": entity.type,
+            "rank": entity.rank,
+            "salience": entity.salience,
+            "main": entity.main,
+            "tone": entity.tone,
+            "events": entity.events,
+            "links": entity.links,
+            "prominent": is_prominent(article, entity),
+            "sentence": sentences.supporting(entity),
+            "other_main": [name for id, name in main if id != entity.id],
+            **of_article,
+        }
         for entity in entities
     ]
 
@@ -74,37 +82,38 @@ def is_prominent(article: StoredArticle, entity: Entity) -> bool:
 
 class _Sentences:
     def __init__(self, article: StoredArticle) -> None:
-        self._article = article
-        self._spans = split_sentences(article.text)
+        self._title, self._text, self._spans = article.title, article.text, article.sentences
         self._later_starts = [start for start, _ in self._spans[1:]]
-        self._main_entities_in = Counter(
+        self._lines: dict[int, str] = {}
+        main_entities_in = Counter(
             number
             for entity in article.entities
             if entity.main
-            for number in {number for number, _ in self._in_text(entity)}
+            for number in {self._number_of(each) for each in entity.mentions if each.field == "text"}
         )
+        self._merits = [
+            (end - start >= _SHORTEST_TELLING_SENTENCE, main_entities_in.get(number, 0) > 1, -number)
+            for number, (start, end) in enumerate(self._spans)
+        ]
 
     def supporting(self, entity: Entity) -> str:
         """The first full sentence that names the entity, best of all beside the main entities."""
-        found = self._in_text(entity)
-        if not found:
-            title = self._article.title
-            return _excerpt(title, 0, len(title), entity.mentions[0])
-        number, best = found[0] if len(found) == 1 else max(found, key=self._merit)
-        return _excerpt(self._article.text, *self._spans[number], best)
+        found = [each for each in entity.mentions if each.field == "text"]
+        if not (found and self._spans):
+            return _excerpt(self._title, 0, len(self._title), entity.mentions[0])
+        best = found[0] if len(found) == 1 else max(found, key=self._merit)
+        start, end = self._spans[number := self._number_of(best)]
+        if end - start > LONGEST_SENTENCE or best.end > end:
+            return _excerpt(self._text, start, end, best)
+        if number not in self._lines:
+            self._lines[number] = " ".join(self._text[start:end].split())
+        return self._lines[number]
 
-    def _in_text(self, entity: Entity) -> list[tuple[int, Mention]]:
-        """Its mentions, each with the number of its sentence."""
-        mentions = entity.mentions if self._spans else ()
-        return [
-            (bisect_right(self._later_starts, each.start), each) for each in mentions if each.field == "text"
-        ]
+    def _number_of(self, mention: Mention) -> int:
+        return bisect_right(self._later_starts, mention.start)
 
-    def _merit(self, found: tuple[int, Mention]) -> tuple[bool, bool, bool, int]:
-        number, mention = found
-        start, end = self._spans[number]
-        is_telling = end - start >= _SHORTEST_TELLING_SENTENCE
-        return mention.kind == "name", is_telling, self._main_entities_in.get(number, 0) > 1, -number
+    def _merit(self, mention: Mention) -> tuple[bool, tuple[bool, bool, int]]:
+        return mention.kind == "name", self._merits[self._number_of(mention)]
 
 
 def _excerpt(text: str, start: int, end: int, mention: Mention) -> str:

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from schemas.ranked import Entity, tone_label
+from schemas.ranked import LINK_KINDS, Entity, tone_label
 from schemas.stored import StoredArticle
-from streamer.stores.appearances import appearances
+from streamer.stores.appearances import appearance_fields
 from streamer.stores.keys import key_of
 from streamer.stores.search import entity_kinds
 from streamer.stores.words import body_words, name_words
@@ -20,22 +20,20 @@ class Rows(NamedTuple):
 
 def project(article: StoredArticle) -> Rows:
     key, related = key_of(article.id), _relations(article)
-    entities = [
-        {
-            **entity.links,
-            **vars(appearance),
-            "tone_label": tone_label(entity.tone),
-            "article_key": key,
-            "is_development": article.is_development,
-            "name_words": name_words(entity),
-            "relations": related.get(entity.id, []),
-        }
-        for entity, appearance in zip(article.entities, appearances(article, article.entities), strict=True)
-    ]
+    entities, is_development = appearance_fields(article, article.entities), article.is_development
+    for entity, fields in zip(article.entities, entities, strict=True):
+        fields["tone_label"] = tone_label(entity.tone)
+        fields["article_key"] = key
+        fields["is_development"] = is_development
+        fields["name_words"] = name_words(entity)
+        fields["relations"] = related.get(entity.id, [])
+        for kind, target in entity.links.items():
+            if kind in LINK_KINDS:
+                fields[kind] = target
     main = [entity for entity in article.entities if entity.main]
     subject_tone = next((entity.tone for entity in main if entity.tone is not None), None)
     row = {
-        **dict(article),
+        **vars(article),
         "key": key,
         "time": article.time,
         "is_duplicate": article.duplicate_of is not None,
@@ -46,8 +44,8 @@ def project(article: StoredArticle) -> Rows:
         "main_names": [entity.name for entity in main],
         "tone": subject_tone,
         "tone_label": tone_label(subject_tone),
-        "bad_news_for": [entity.name for entity in article.entities if tone_label(entity.tone) == "bad"],
-        "good_news_for": [entity.name for entity in article.entities if tone_label(entity.tone) == "good"],
+        "bad_news_for": [entity["name"] for entity in entities if entity["tone_label"] == "bad"],
+        "good_news_for": [entity["name"] for entity in entities if entity["tone_label"] == "good"],
         "events": sorted({event for entity in article.entities for event in entity.events}),
         "tickers": _linked(article.entities, "ticker"),
         "countries": _linked(main, "country"),

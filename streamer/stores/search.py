@@ -8,7 +8,6 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from pipeline.text.sentences import split_sentences
 from schemas.errors import NewsrankError
 from schemas.ranked import Entity, ToneLabel
 from schemas.stored import StoredArticle
@@ -200,9 +199,7 @@ def describe_hit(article: StoredArticle, entity_id: str | None, search: Search) 
     elif wanted or search.beside:
         groups = [{" ".join(search_words(m.text)) for m in e.mentions if m.kind == "name"} for e in shown]
         groups += [set(forms) for term in search.query.terms for forms in term.forms] if wanted else []
-        about["sentence"] = _sentence_with(groups, article.text[:_SEARCHED_LENGTH]) or about.get(
-            "sentence", ""
-        )
+        about["sentence"] = _sentence_with(groups, article) or about.get("sentence", "")
     folded = _folded(about.get("sentence", ""))
     marks = [each for each in names | wanted if _folded(each).strip() and _folded(each) in folded]
     return Hit(**about, time=article.time, marks=sorted(marks))
@@ -212,12 +209,13 @@ def _folded(text: str) -> str:
     return f" {' '.join(search_words(text))} "
 
 
-def _sentence_with(groups: list[set[str]], text: str) -> str:
+def _sentence_with(groups: list[set[str]], article: StoredArticle) -> str:
     """The first sentence that has something from most of the groups, or nothing if none has any."""
 
     def count(sentence: str) -> int:
         folded = _folded(sentence)
         return sum(any(words and f" {words} " in folded for words in group) for group in groups)
 
-    best = max(["", *(text[start:end] for start, end in split_sentences(text))], key=count)
+    sentences = (article.text[start:end] for start, end in article.sentences_before(_SEARCHED_LENGTH))
+    best = max(["", *sentences], key=count)
     return textwrap.shorten(best, LONGEST_SENTENCE, placeholder="…")

@@ -16,6 +16,10 @@ _POSSESSIVE = re.compile(r"'s\b")
 _OTHER_PUNCTUATION = re.compile(r"[^\x00-\x7f](?<!\w)")
 _ASCII_PUNCTUATION = bytes(code if code > 127 or chr(code).isalnum() else ord(" ") for code in range(256))
 _LONGEST_WORD = 64
+_LETTERS_AS_X = bytes(code if code == ord(" ") else ord("x") for code in range(256))
+_TOO_LONG = b"x" * (_LONGEST_WORD + 1)
+# Most names need no more than lower case.
+_PLAIN_NAME = re.compile(rf"[A-Za-z0-9]{{1,{_LONGEST_WORD}}}(?: [A-Za-z0-9]{{1,{_LONGEST_WORD}}})*")
 _AMPERSAND = re.compile(r"(?<=[^\W_])&(?=[^\W_])")
 _WITH_AMPERSAND = re.compile(r"(?<![^\W_])[^\W_]+(?:&[^\W_]+)+")
 # Latin letters, such as ł and ø, which are no plainer letter with an accent.
@@ -36,10 +40,10 @@ def split_as_written(text: str) -> list[str]:
     """The runs of letters and digits. Splitting at spaces is several times faster than a pattern for them."""
     if not text.isascii():
         text = _OTHER_PUNCTUATION.sub(" ", text)
-    words = text.encode().translate(_ASCII_PUNCTUATION).decode().split()
-    return (
-        [word[:_LONGEST_WORD] for word in words] if max(map(len, words), default=0) > _LONGEST_WORD else words
-    )
+    spaced = text.encode().translate(_ASCII_PUNCTUATION)
+    words = spaced.decode().split()
+    is_too_long = _TOO_LONG in spaced.translate(_LETTERS_AS_X)
+    return [word[:_LONGEST_WORD] for word in words] if is_too_long else words
 
 
 def search_words(text: str) -> list[str]:
@@ -75,19 +79,22 @@ def body_words(article: Article) -> str:
     """Each word of the article, once. AT&T also gives its parts, and Wałęsa both spellings."""
     text = f"{article.title}\n{article.text}"
     words = dict.fromkeys(split_words(text))
-    others = [word for word in words if not word.isascii()]
+    others = [] if (joined := " ".join(words)).isascii() else [word for word in words if not word.isascii()]
     others += _WITH_AMPERSAND.findall(text) if "&" in text else []
-    return " ".join(words | dict.fromkeys(search_words(" ".join(others))))
+    return " ".join(words | dict.fromkeys(search_words(" ".join(others)))) if others else joined
 
 
 def name_words(entity: Entity) -> list[str]:
     """The words of each name that the entity goes by in its article."""
-    names = {entity.name, *(mention.text for mention in entity.mentions if mention.kind == "name")}
-    if entity.links.keys() == {"ticker"}:  # Only the article gave it, so only this finds the firm by it.
-        names.add(entity.links["ticker"])
-    return sorted({spelling for name in names for spelling in spellings(_fold_name(name))})
+    names = {mention.text for mention in entity.mentions if mention.kind == "name"}
+    names.add(entity.name)
+    if len(entity.links) == 1 and "ticker" in entity.links:
+        names.add(entity.links["ticker"])  # Only the article gave it, so only this finds the firm by it.
+    return sorted(set().union(*map(_name_spellings, names)))
 
 
 @lru_cache(maxsize=4096)
-def _fold_name(name: str) -> str:
-    return " ".join(split_words(name))
+def _name_spellings(name: str) -> list[str]:
+    if _PLAIN_NAME.fullmatch(name):
+        return [name.lower()]
+    return spellings(" ".join(split_words(name)))

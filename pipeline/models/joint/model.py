@@ -86,6 +86,8 @@ class JointModel:
                 words = self.network.cutter.cut(worded)
             found = extract_entities(self.network, self._encode, words, self._stages)
         analyses = dict(zip(worded, self._rank(found), strict=True)) if found else {}
+        for document, analysis in analyses.items():
+            analysis.sentences = document.body_sentences
         return [analyses.get(document) or Analysis([]) for document in documents]
 
     def _rank(self, found: Extraction) -> list[Analysis]:

@@ -3,9 +3,8 @@
 import re
 from difflib import get_close_matches
 
-from pipeline.text.sentences import split_sentences
 from schemas.alert import Alert
-from schemas.article import Article
+from schemas.ranked import RankedArticle
 from streamer.indexing.stories.vocabulary import telling_words
 from streamer.stores.appearances import LONGEST_TITLE
 from streamer.stores.words import split_words
@@ -23,7 +22,7 @@ _MISSPELT = 0.8
 _CHARACTERS_READ = 20_000
 
 
-def corrected_sentence(alert: Alert, article: Article) -> str | None:
+def corrected_sentence(alert: Alert, article: RankedArticle) -> str | None:
     """What the article now says in place of the alert's sentence, or `None` if the alert still holds.
 
     It holds if words were only added, respelled or moved.
@@ -31,7 +30,8 @@ def corrected_sentence(alert: Alert, article: Article) -> str | None:
     text = article.text[:_CHARACTERS_READ]
     title = _WIRE_TAG.sub("", article.title[:LONGEST_TITLE])
     said = alert.sentence.strip("…")
-    sentences = [text[start:end] for start, end in split_sentences(text)] or [article.title]
+    spans = article.sentences_before(_CHARACTERS_READ)
+    sentences = [text[start:end] for start, end in spans] or [article.title]
     opening = " ".join([title, *sentences[:2]])
     words = set(split_words(said))
     nearest = max(sentences, key=lambda sentence: len(words.intersection(split_words(sentence))))

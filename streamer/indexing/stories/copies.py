@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from pipeline.text.boilerplate import find_boilerplate
-from pipeline.text.sentences import Span, split_sentences
 from schemas.ranked import Passage, RankedArticle
+from schemas.sentences import Span
 from streamer.indexing.stories.layout import terms_of
+from streamer.indexing.stories.likeness import Comparison
 from streamer.indexing.stories.vocabulary import telling_words
 
 # A copy may be cut to half its length, and have one word in ten changed.
@@ -23,10 +24,10 @@ _FEWEST_NEW_WORDS = 4
 _LEADING_SENTENCES = 3
 
 
-def likely_originals(article: np.void, others: np.ndarray, word_cosines: np.ndarray) -> list[np.void]:
+def likely_originals(comparison: Comparison) -> list[np.void]:
     """Those of the others whose text the article repeats, the closest first."""
-    found = []
-    for number in np.flatnonzero(word_cosines >= _WORD_COSINE):
+    article, others, found = comparison.article, comparison.others, []
+    for number in (comparison.word_cosines >= _WORD_COSINE).nonzero()[0]:
         other = others[number]
         jaccard = np.count_nonzero(other["minhashes"] == article["minhashes"]) / len(other["minhashes"])
         sizes = int(article["n_shingles"]), int(other["n_shingles"])
@@ -50,7 +51,7 @@ def added_fact(article: RankedArticle, earlier: Sequence[RankedArticle]) -> Pass
     text = article.text[:_CHARACTERS_READ]
     if any(text in each.text for each in earlier):
         return None
-    sentences = split_sentences(text)
+    sentences = article.sentences_before(_CHARACTERS_READ)
     added = list(_new_sentences(text, sentences, "\n".join(each.text for each in earlier)))
     is_marked = bool(_UPDATE.match(article.title)) and all(each.title != article.title for each in earlier)
     # A teaser or a trimmed copy may have come first, and the rest of the text is then no news.

@@ -45,22 +45,23 @@ class Judge(NamedTuple):
     development: Network
 
     def __call__(self, candidates: Candidates, span: float) -> Verdict | None:
-        if not candidates.stories:
-            return None
-        scores = self.same_story(candidates.evidence) - _STALENESS_PENALTY * candidates.minutes_apart / span
-        # Reports that name different actors are of different events, whatever sums and phrases they share.
-        evidence = candidates.evidence
-        scores[evidence[:, _OWN_NAMES].any(axis=1) & ~evidence[:, _SHARED_NAMES].any(axis=1)] = -np.inf
-        # Nor does the cast alone make one, though in a bare headline it is most of the words.
-        scores[
-            ~evidence[:, _SHARED_FACTS].any(axis=1) & (evidence[:, _MEANING] < _ALIKE_IN_MEANING)
-        ] = -np.inf
-        if scores[best := int(scores.argmax())] < 0:
+        scores = self.same_story(candidates.evidence) - _STALENESS_PENALTY / span * candidates.minutes_apart
+        likely = sorted((scores >= 0).nonzero()[0], key=scores.__getitem__, reverse=True)
+        best = next((row for row in likely if _may_be_one_event(candidates.evidence[row])), None)
+        if best is None:
             return None
         novelty = (1 + np.tanh(self.development(candidates.evidence[best]) / 2)) / 2
         return Verdict(
             candidates.stories[best], round(min(max(float(novelty), _LEAST_NOVELTY), _MOST_NOVELTY), 2)
         )
+
+
+def _may_be_one_event(evidence: np.ndarray) -> bool:
+    # Reports that name different actors are of different events, whatever sums and phrases they share.
+    if evidence[_OWN_NAMES].any() and not evidence[_SHARED_NAMES].any():
+        return False
+    # Nor does the cast alone make one, though in a bare headline it is most of the words.
+    return evidence[_SHARED_FACTS].any() or evidence[_MEANING] >= _ALIKE_IN_MEANING
 
 
 @cache

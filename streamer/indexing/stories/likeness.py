@@ -1,5 +1,7 @@
 """The evidence that an article is of an earlier story, and that it is new to it."""
 
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +13,7 @@ from streamer.indexing.stories.layout import (
     NO_TONE,
     NUMBER,
     PLAIN,
+    SKETCH,
     TERM_BITS,
     TITLE,
     UNDATED,
@@ -32,8 +35,8 @@ _PARTS = {
     "lead_numbers": (_KINDS == NUMBER) & (_ZONES <= LEAD),
     "lead_plain": (_KINDS == PLAIN) & (_ZONES <= LEAD),
 }
-_PART_OF_MARK = np.array(list(_PARTS.values()), np.float32).T
-_IS_LEAD_MARK = ((_KINDS != CAST) & (_ZONES <= LEAD)).astype(np.float32)
+_PART_OF_MARK = np.array(list(_PARTS.values()), float).T
+_IS_LEAD_MARK = (_KINDS != CAST) & (_ZONES <= LEAD)
 
 # Of the article and one other. A story has the best and the mean of each over its articles.
 _PAIRWISE = (
@@ -56,6 +59,8 @@ _NEUTRAL_DATES, _NEUTRAL_MEANING, _NEUTRAL_EVENTS = 0.4, 0.25, 0.4
 _FEWEST_WORDS_FITTED = 24
 _LEVELS = np.array([-1.51, -0.45, 0.45, 1.51], np.float32)
 _LEVELS_OF_BYTE = _LEVELS[np.arange(256)[:, None] >> np.array([6, 4, 2, 0]) & 3]
+# The dot product of any two bytes of a meaning.
+_AGREEMENTS = (_LEVELS_OF_BYTE @ _LEVELS_OF_BYTE.T).ravel()
 _WEEKDAYS_AND_MONTHS = np.eye(2, dtype=np.float32).repeat([7, 12], axis=0)
 
 
@@ -67,126 +72,183 @@ class Candidates(NamedTuple):
     minutes_apart: np.ndarray  # The mean over its articles.
 
 
+class Comparison(NamedTuple):
+    """An article beside its neighbours."""
+
+    article: np.void
+    others: np.ndarray
+    places: np.ndarray  # Of each of their words among its own, from 1 on, or 0.
+    word_cosines: np.ndarray
+    close: list[int]  # The numbers of those with enough words in common to be weighed, best first.
+
+
 class Comparer:
     """Lines up sketches' terms through one dense table, which saves sorting them."""
 
     def __init__(self) -> None:
         self._places = np.zeros(2**TERM_BITS, np.uint8)
+        self._numbers = np.arange(1, SKETCH["words"].shape[0] + 1, dtype=np.uint8)
+        self._weights = np.zeros(len(self._numbers) + 1, np.float32)
 
-    def word_cosines(self, article: np.void, others: np.ndarray) -> np.ndarray:
+    def compare(self, article: np.void, others: np.ndarray) -> Comparison:
         own, theirs = article["words"], others["words"]
-        return np.einsum("ij,ij->i", _padded(weights_of(own))[self._line_up(own, theirs)], weights_of(theirs))
-
-    def candidates(self, article: np.void, others: np.ndarray, word_cosines: np.ndarray) -> Candidates:
-        closest = np.argsort(-word_cosines, kind="stable")[:_MOST_COMPARED]
-        others = others.take(closest[word_cosines[closest] >= _LEAST_COSINE])
-        members: dict[bytes, list[int]] = {}
-        for number, story in enumerate(others["story"].tolist()):
-            members.setdefault(story, []).append(number)
-        if not members:
-            return Candidates([], np.zeros((0, len(EVIDENCE))), np.zeros(0))
-        others = others.take([number for numbers in members.values() for number in numbers])
-        sizes = np.array([len(numbers) for numbers in members.values()])
-        starts = sizes.cumsum() - sizes
-
-        of_words, new_words = self._compare_words(article, others, starts)
-        of_entities, new_main = self._compare_entities(article, others, starts)
-        of_results, has = _compare_results(article, others)
-        pairwise = np.column_stack([*of_words, *of_entities, *of_results, *_compare_dates(article, others)])
-        known_events = np.bitwise_or.reduceat(others["events"], starts)
-        evidence = np.column_stack(
-            [
-                np.maximum.reduceat(pairwise, starts),
-                np.add.reduceat(pairwise, starts) / sizes[:, None],
-                new_words,
-                np.bitwise_count(article["events"] & ~known_events)
-                / max(1, int(article["events"]).bit_count())
-                * (known_events > 0),
-                new_main,
-                np.minimum.reduceat(of_results[-1], starts),
-                np.full(
-                    len(sizes), np.log(max(_FEWEST_WORDS_FITTED, int(np.count_nonzero(article["words"]))))
-                ),
-                np.log(sizes),
-                *(np.maximum.reduceat(each, starts) for each in has),
-            ]
-        )
-        times = others["time"].astype(np.int64)
-        apart = abs(times - int(article["time"])) * ((times != UNDATED) & (article["time"] != UNDATED))
-        return Candidates(
-            [story.hex() for story in members], evidence, np.add.reduceat(apart, starts) / sizes
-        )
-
-    def _compare_words(
-        self, article: np.void, others: np.ndarray, starts: np.ndarray
-    ) -> tuple[list[np.ndarray], np.ndarray]:
-        """Also gives the share of each part of its words that each story lacks."""
-        own, words = article["words"], others["words"]
-        places, theirs, marks = self._line_up(own, words), weights_of(words), marks_of(words)
-        weights, parts = weights_of(own), _PART_OF_MARK[marks_of(own)]
-        # Their weight for each of its words. Column 0 takes those that it lacks.
-        aligned = np.zeros((len(others), len(own) + 1), np.float32)
-        aligned[np.arange(len(others))[:, None], places] = theirs
-        aligned = aligned[:, 1:]
-        in_lead, is_shared = theirs * _IS_LEAD_MARK[marks], places > 0
-        own_lead = _padded(weights * _IS_LEAD_MARK[marks_of(own)])
-        columns = [
-            np.sqrt(aligned @ (parts * weights[:, None])),
-            np.sqrt(np.einsum("ij,ij->i", in_lead, own_lead[places])),
-            np.einsum("ij,ij->i", in_lead, in_lead * is_shared)
-            / (np.einsum("ij,ij->i", in_lead, in_lead) + 0.02),
-            np.einsum("ij,ij->i", theirs, theirs * (~is_shared & (marks >> 2 == NAME))),
-        ]
-        masses = parts * (weights * weights)[:, None]
-        return columns, (np.add.reduceat(aligned, starts) == 0) @ masses / (masses.sum(axis=0) + 0.02)
-
-    def _compare_entities(
-        self, article: np.void, others: np.ndarray, starts: np.ndarray
-    ) -> tuple[list[np.ndarray], np.ndarray]:
-        """Also says whether it has a main entity that each story lacks."""
-        own, theirs = article["entities"], others["entities"]
-        same = (terms_of(own)[:, None] == terms_of(theirs)[:, None]) & (own > 0)[:, None]
-        cosines = np.einsum("nij,i,nj->n", same, weights_of(own), weights_of(theirs))
-        is_known = np.logical_or.reduceat(same.any(axis=2), starts)
-        return [cosines, same[:, 0, 0]], np.minimum(1, (~is_known & (kinds_of(own) > 0)).sum(axis=1))
-
-    def _line_up(self, own: np.ndarray, theirs: np.ndarray) -> np.ndarray:
-        """The place of each of their terms among its own, from 1 on, or 0."""
-        terms = terms_of(own)
-        self._places[terms] = np.arange(1, len(own) + 1)
+        terms = terms_of(own).astype(np.intp)
+        self._places[terms] = self._numbers
         self._places[0] = 0
         places = self._places.take(terms_of(theirs))
         self._places[terms] = 0
-        return places
+        self._weights[1:] = weights_of(own)
+        cosines = np.vecdot(self._weights.take(places), weights_of(theirs))
+        listed = cosines.tolist()
+        close = [number for number, cosine in enumerate(listed) if cosine >= _LEAST_COSINE]
+        close.sort(key=listed.__getitem__, reverse=True)
+        return Comparison(article, others, places, cosines, close)
 
 
-def _padded(weights: np.ndarray) -> np.ndarray:
-    return np.concatenate([np.zeros(1, np.float32), weights])
+class _Pairs(NamedTuple):
+    """Several articles, each paired with its closest neighbours. The pairs of one story stand together."""
+
+    articles: np.ndarray
+    others: np.ndarray  # By pair, as are the next two.
+    places: np.ndarray
+    owners: np.ndarray  # The number of its article.
+    starts: np.ndarray  # By story: its first pair, and how many it has.
+    sizes: np.ndarray
 
 
-def _compare_results(article: np.void, others: np.ndarray) -> tuple[list[np.ndarray], list[np.ndarray]]:
-    """Meaning, events and the gap in tone, each 0 unless both have it. Also says whether they do."""
-    has_meaning = others["meaning"].any(axis=1) & article["meaning"].any()
-    own = _LEVELS_OF_BYTE.take(article["meaning"], axis=0).ravel()
-    theirs = _LEVELS_OF_BYTE.take(others["meaning"], axis=0).reshape(len(others), -1)
-    meaning = theirs @ own / (own @ own)
-    events, own_events = others["events"], article["events"]
-    overlap = np.bitwise_count(events & own_events) / np.maximum(1, np.bitwise_count(events | own_events))
-    has_tone = (others["tone"] != NO_TONE) & (article["tone"] != NO_TONE)
+def find_candidates(comparisons: Sequence[Comparison]) -> list[Candidates]:
+    """For each, which must have some that are `close`. Many take hardly longer than one."""
+    stories = [_by_story(each) for each in comparisons]
+    pairs = _pair(comparisons, stories)
+    ours, others, starts, sizes = pairs.articles.take(pairs.owners), pairs.others, pairs.starts, pairs.sizes
+
+    of_words, new_words = _compare_words(pairs)
+    of_entities, new_main = _compare_entities(ours["entities"], others["entities"], starts)
+    of_results, has = _compare_results(ours, others)
+    of_pairs = np.column_stack([*of_words, *of_entities, *of_results, *_compare_dates(ours, others)])
+    own_events, known_events = ours["events"][starts], np.bitwise_or.reduceat(others["events"], starts)
+    new_events = np.bitwise_count(own_events & ~known_events) / np.maximum(1, np.bitwise_count(own_events))
+    lengths = np.maximum(_FEWEST_WORDS_FITTED, np.count_nonzero(pairs.articles["words"], axis=1))
+    evidence = np.column_stack(
+        [
+            np.maximum.reduceat(of_pairs, starts),
+            np.add.reduceat(of_pairs, starts) / sizes[:, None],
+            new_words,
+            new_events * (known_events > 0),
+            new_main,
+            np.minimum.reduceat(of_results[-1], starts),
+            np.log(lengths)[pairs.owners[starts]],
+            np.log(sizes),
+            *(np.maximum.reduceat(each, starts) for each in has),
+        ]
+    )
+    is_dated = (ours["time"] != UNDATED) & (others["time"] != UNDATED)
+    apart = np.add.reduceat(abs(others["time"].astype(np.int64) - ours["time"]) * is_dated, starts) / sizes
+    rows = pairwise(accumulate(map(len, stories), initial=0))
+    return [
+        Candidates([story.hex() for story in own], evidence[first:last], apart[first:last])
+        for own, (first, last) in zip(stories, rows, strict=True)
+    ]
+
+
+def _by_story(comparison: Comparison) -> dict[bytes, list[int]]:
+    stories, members = comparison.others["story"].tolist(), dict[bytes, list[int]]()
+    for number in comparison.close[:_MOST_COMPARED]:
+        members.setdefault(stories[number], []).append(number)
+    return members
+
+
+def _pair(comparisons: Sequence[Comparison], stories: Sequence[dict[bytes, list[int]]]) -> _Pairs:
+    firsts = accumulate((len(each.others) for each in comparisons), initial=0)
+    chosen = np.array(
+        [
+            first + number
+            for own, first in zip(stories, firsts, strict=False)
+            for members in own.values()
+            for number in members
+        ]
+    )
+    sizes = np.array([len(members) for own in stories for members in own.values()])
+    # NumPy joins records field by field, which is far slower than joining their bytes.
+    return _Pairs(
+        articles=np.frombuffer(b"".join(each.article.tobytes() for each in comparisons), SKETCH),
+        others=np.frombuffer(b"".join(each.others.tobytes() for each in comparisons), SKETCH).take(chosen),
+        places=np.concatenate([each.places for each in comparisons]).take(chosen, axis=0),
+        owners=np.arange(len(comparisons)).repeat([sum(map(len, own.values())) for own in stories]),
+        starts=sizes.cumsum() - sizes,
+        sizes=sizes,
+    )
+
+
+def _compare_words(pairs: _Pairs) -> tuple[list[np.ndarray], np.ndarray]:
+    """Also gives the share of each part of its article's words that each story lacks."""
+    own, words, n_pairs = pairs.articles["words"], pairs.others["words"], len(pairs.owners)
+    # The few words that a pair shares, as each side has them.
+    pair, column = np.nonzero(pairs.places)
+    place = pairs.places[pair, column] - 1
+    ours, theirs = own[pairs.owners[pair], place], words[pair, column]
+    products = weights_of(ours) * weights_of(theirs)
+    is_in_leads = _IS_LEAD_MARK[marks_of(ours)] & _IS_LEAD_MARK[marks_of(theirs)]
+    their_masses, shared_masses = _masses(words), _by_mark(theirs, weights_of(theirs) ** 2, pair, n_pairs)
     columns = [
-        (meaning - _NEUTRAL_MEANING) * has_meaning,
+        np.sqrt(_by_mark(ours, products, pair, n_pairs) @ _PART_OF_MARK),
+        np.sqrt(np.bincount(pair, products * is_in_leads, n_pairs)),
+        shared_masses @ _IS_LEAD_MARK / (their_masses @ _IS_LEAD_MARK + 0.02),
+        (their_masses - shared_masses) @ (_KINDS == NAME),
+    ]
+    owners = pairs.owners[pairs.starts]
+    lacking, story = own[owners], np.arange(len(owners)).repeat(pairs.sizes)[pair]
+    is_known = weights_of(theirs) > 0
+    lacking[story[is_known], place[is_known]] = 0
+    return columns, _masses(lacking) @ _PART_OF_MARK / (_masses(own) @ _PART_OF_MARK + 0.02)[owners]
+
+
+def _masses(words: np.ndarray) -> np.ndarray:
+    """For each row of words, the sum of the squared weights of those with each mark."""
+    return _by_mark(words, weights_of(words) ** 2, np.arange(len(words))[:, None], len(words))
+
+
+def _by_mark(words: np.ndarray, values: np.ndarray, rows: np.ndarray, n_rows: int) -> np.ndarray:
+    """Adds each word's value to its row, in the column of its mark."""
+    cells = rows * len(_KINDS) + marks_of(words)
+    return np.bincount(cells.ravel(), values.ravel(), n_rows * len(_KINDS)).reshape(n_rows, -1)
+
+
+def _compare_entities(
+    ours: np.ndarray, theirs: np.ndarray, starts: np.ndarray
+) -> tuple[list[np.ndarray], np.ndarray]:
+    """Also says whether the article has a main entity that each story lacks."""
+    same = (terms_of(ours)[:, :, None] == terms_of(theirs)[:, None]) & (ours > 0)[:, :, None]
+    pair, our_place, their_place = np.nonzero(same)
+    products = weights_of(ours[pair, our_place]) * weights_of(theirs[pair, their_place])
+    is_shared = np.zeros(ours.shape, bool)
+    is_shared[pair, our_place] = True
+    is_new = ~np.logical_or.reduceat(is_shared, starts) & (kinds_of(ours[starts]) > 0)
+    return [np.bincount(pair, products, len(ours)), same[:, 0, 0]], is_new.any(axis=1)
+
+
+def _compare_results(ours: np.ndarray, theirs: np.ndarray) -> tuple[list[np.ndarray], list[np.ndarray]]:
+    """Meaning, events and the gap in tone, each 0 unless both have it. Also says whether they do."""
+    has_meaning = ours["meaning"].any(axis=1) & theirs["meaning"].any(axis=1)
+    rows = ours["meaning"].astype(np.intp) << 8
+    shared, own = (_AGREEMENTS.take(rows | each["meaning"]).sum(axis=1) for each in (theirs, ours))
+    events, own_events = theirs["events"], ours["events"]
+    overlap = np.bitwise_count(events & own_events) / np.maximum(1, np.bitwise_count(events | own_events))
+    has_tone = (theirs["tone"] != NO_TONE) & (ours["tone"] != NO_TONE)
+    columns = [
+        (shared / own - _NEUTRAL_MEANING) * has_meaning,
         (overlap - _NEUTRAL_EVENTS) * ((events > 0) & (own_events > 0)),
-        abs(others["tone"] / 100 - article["tone"] / 100) * has_tone,
+        abs(theirs["tone"] / 100 - ours["tone"] / 100) * has_tone,
     ]
     return columns, [has_meaning, has_tone]
 
 
-def _compare_dates(article: np.void, others: np.ndarray) -> list[np.ndarray]:
+def _compare_dates(ours: np.ndarray, theirs: np.ndarray) -> list[np.ndarray]:
     """Above 0 for the same weekdays, months or year, below for others, and 0 if either side names none."""
-    own, theirs = article["dates"] / np.float32(255), others["dates"] / np.float32(255)
-    both = (theirs @ _WEEKDAYS_AND_MONTHS > 0) & (own @ _WEEKDAYS_AND_MONTHS > 0)
-    years = others["year"]
+    own, others = ours["dates"] / np.float32(255), theirs["dates"] / np.float32(255)
+    both = (others @ _WEEKDAYS_AND_MONTHS > 0) & (own @ _WEEKDAYS_AND_MONTHS > 0)
+    own_years, years = ours["year"], theirs["year"]
     return [
-        ((theirs * own) @ _WEEKDAYS_AND_MONTHS - _NEUTRAL_DATES) * both,
-        ((years == article["year"]) - _NEUTRAL_DATES) * ((years > 0) & (article["year"] > 0)),
+        ((others * own) @ _WEEKDAYS_AND_MONTHS - _NEUTRAL_DATES) * both,
+        ((years == own_years) - _NEUTRAL_DATES) * ((years > 0) & (own_years > 0)),
     ]

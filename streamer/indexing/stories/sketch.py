@@ -1,11 +1,12 @@
 """The little that is remembered of an article in order to compare it with later ones."""
 
-import math
 import re
 import struct
 import zlib
 from base64 import b64decode
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -47,6 +48,9 @@ _APPOSITION = re.compile(r"(?: \([^)]{1,20}\))?(?:, ((?:the|an?|which|[A-Z]\w+['
 _MIXERS = np.array([zlib.crc32(b"mixer %d" % n) | 1 for n in range(SKETCH["minhashes"].shape[0])], np.uint32)
 _RARE = 2.0
 _KIND_PLACES = 2**16
+_POSITION_BITS = _MOST_WORDS.bit_length()
+# Enough to spread the cost of each call to NumPy, and few enough to stay in the processor's cache.
+_ARTICLES_AT_ONCE = 25
 _MOST_RECORDS = 150_000
 # `place` is for a table of kinds, and `term` is that of the word's stem. For any other word, `weekday` and
 # `month` are -1 and `year` is 0.
@@ -65,45 +69,95 @@ _WORD = np.dtype(
 )
 
 
-def sketch(article: RankedArticle) -> np.void:
-    """Its story and times are left for the caller to fill in."""
+class _Text(NamedTuple):
+    """An article's words, as records of `_WORD`."""
+
+    words: bytes  # Of its title, and then of its text.
+    n_title_words: int
+    title_names: bytes
+    cast: bytes
+
+
+class _Words(NamedTuple):
+    """Those of several articles, end to end."""
+
+    records: np.ndarray
+    owners: np.ndarray  # The number of each one's article.
+    positions: np.ndarray  # Its place in that article.
+    starts: np.ndarray  # Where each article's words begin.
+
+
+def sketch_all(articles: Sequence[RankedArticle]) -> np.ndarray:
+    """Their stories and times are left for the caller to fill in."""
+    sketches = np.zeros(len(articles), SKETCH)
+    for start in range(0, len(articles), _ARTICLES_AT_ONCE):
+        part = slice(start, start + _ARTICLES_AT_ONCE)
+        _describe(sketches[part], articles[part])
+    return sketches
+
+
+def _describe(sketches: np.ndarray, articles: Sequence[RankedArticle]) -> None:
+    most = SKETCH["entities"].shape[0]
+    named = [list(islice(filter(_is_named, article.entities), most)) for article in articles]
+    main = [
+        [entity for entity in article.entities if entity.main and _is_named(entity)] or first[:1]
+        for article, first in zip(articles, named, strict=True)
+    ]
+    texts = [_read(article, subjects[:1]) for article, subjects in zip(articles, main, strict=True)]
+    words = _end_to_end([text.words for text in texts])
+    past_title = words.positions - np.array([text.n_title_words for text in texts])[words.owners]
+    kinds = _kinds(texts, words, past_title >= 0)
+
+    sketches["article"] = [key_bytes(article.id) for article in articles]
+    _describe_words(sketches, words, kinds, past_title)
+    _describe_dates(sketches, words, kinds)
+    _describe_wording(sketches, words)
+    _describe_entities(sketches, named, main)
+    meanings = sketches["meaning"]
+    for number, article in enumerate(articles):
+        if len(meaning := b64decode(article.meaning or "")) == meanings.shape[1]:
+            meanings[number] = np.frombuffer(meaning, np.uint8)
+
+
+def _is_named(entity: Entity) -> bool:
+    return "name" in [mention.kind for mention in entity.mentions]
+
+
+def _read(article: RankedArticle, subjects: list[Entity]) -> _Text:
     dateline = _DATELINE.match(article.text)
     start = dateline.end() if dateline else 0
-    title = read_words(article.title[:_CHARACTERS_READ])
-    words = _look_up(
-        title + read_words(article.text[start : max(start, _CHARACTERS_READ - len(article.title))])
-    )[:_MOST_WORDS]
-    named = [e for e in article.entities if any(mention.kind == "name" for mention in e.mentions)]
-    main = [entity for entity in named if entity.main] or named[:1]
-    kinds = _kinds(article, words, len(title), main[:1])
-
-    result = np.zeros(1, SKETCH)[0]
-    result["article"] = key_bytes(article.id)
-    _describe_words(result, words, kinds, len(title))
-    _describe_dates(result, words, kinds)
-    _describe_wording(result, words["hash"])
-    _describe_entities(result, named, main)
-    meaning = b64decode(article.meaning or "")
-    if len(meaning) == len(result["meaning"]):
-        result["meaning"] = np.frombuffer(meaning, np.uint8)
-    return result
+    title = _look_up(article.title[:_CHARACTERS_READ])
+    body = _look_up(article.text[start : max(start, _CHARACTERS_READ - len(article.title))])
+    firsts = [entity.mentions[0] for entity in article.entities]
+    names = [first.text for first in firsts if first.field == "title" and first.kind == "name"]
+    return _Text(
+        words=(title + body)[: _MOST_WORDS * _WORD.itemsize],
+        n_title_words=len(title) // _WORD.itemsize,
+        title_names=_look_up(" ".join(names)),
+        cast=_look_up(" ".join(text for subject in subjects for text in _cast(article, subject))),
+    )
 
 
-def _kinds(
-    article: RankedArticle, words: np.ndarray, n_title_words: int, subjects: list[Entity]
-) -> np.ndarray:
+def _end_to_end(records: Sequence[bytes]) -> _Words:
+    counts = np.array(list(map(len, records))) // _WORD.itemsize
+    owners, starts = np.arange(len(records)).repeat(counts), counts.cumsum() - counts
+    positions = np.arange(len(owners)) - starts.repeat(counts)
+    return _Words(np.frombuffer(b"".join(records), _WORD), owners, positions, starts)
+
+
+def _kinds(texts: Sequence[_Text], words: _Words, is_in_body: np.ndarray) -> np.ndarray:
     """Capitals tell stories apart better than the model's names do: they also mark months, films and laws.
     A title may have them on every word, so there the model decides."""
-    firsts = (entity.mentions[0] for entity in article.entities)
-    in_title = " ".join(first.text for first in firsts if first.field == "title" and first.kind == "name")
-    cast = " ".join(text for subject in subjects for text in _cast(article, subject))
-    body = words[n_title_words:]
-    kind_of = np.full(_KIND_PLACES, PLAIN, np.uint8)
-    kind_of[body["place"]] = NAME
-    kind_of[body["place"][body["is_lower"]]] = PLAIN
-    kind_of[_look_up(read_words(in_title))["place"]] = NAME
-    kind_of[_look_up(read_words(cast))["place"]] = CAST
-    return np.where(words["kind"] == PLAIN, kind_of[words["place"]], words["kind"])
+
+    def places_of(some: _Words) -> np.ndarray:
+        return some.owners * _KIND_PLACES + some.records["place"]
+
+    places, kind_of = places_of(words), np.full(len(texts) * _KIND_PLACES, PLAIN, np.uint8)
+    kind_of[places[is_in_body]] = NAME
+    kind_of[places[is_in_body & words.records["is_lower"]]] = PLAIN
+    kind_of[places_of(_end_to_end([text.title_names for text in texts]))] = NAME
+    kind_of[places_of(_end_to_end([text.cast for text in texts]))] = CAST
+    return np.where(words.records["kind"] == PLAIN, kind_of[places], words.records["kind"])
 
 
 def _cast(article: RankedArticle, subject: Entity) -> Iterator[str]:
@@ -120,60 +174,81 @@ def _cast(article: RankedArticle, subject: Entity) -> Iterator[str]:
     yield from (entity.name for entity in article.entities if entity.rank in bosses)
 
 
-def _describe_words(result: np.void, words: np.ndarray, kinds: np.ndarray, n_title_words: int) -> None:
+def _describe_words(sketches: np.ndarray, words: _Words, kinds: np.ndarray, past_title: np.ndarray) -> None:
     """TF-IDF, with more weight on the first words."""
-    rarities, terms = words["rarity"] * _KIND_EMPHASIS[kinds], words["term"]
-    firsts, weights = _most_telling(terms, rarities, len(result["words"]))
-    zones = np.searchsorted(_ZONE_ENDS + n_title_words, firsts, "right")
-    result["words"][: len(firsts)] = pack(terms[firsts], weights, kinds[firsts] * 4 + zones)
+    rarities = words.records["rarity"] * _KIND_EMPHASIS.take(kinds)
+    if rarities.any():
+        firsts, weights = _most_telling(words, rarities, SKETCH["words"].shape[0])
+        marks = kinds[firsts] * 4 + np.searchsorted(_ZONE_ENDS, past_title[firsts], "right")
+        sketches["words"] = pack(words.records["term"][firsts], weights, marks) * (weights > 0)
 
 
-def _most_telling(terms: np.ndarray, rarities: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
-    """The position of each term's first occurrence, and the weight of them all."""
-    places = np.flatnonzero(rarities)
-    if not len(places):
-        return places, rarities[places]
-    ordered = np.sort(terms[places].astype(np.int64) << 32 | places)
-    places, distinct = ordered & 0xFFFFFFFF, ordered >> 32
-    starts = np.flatnonzero(np.concatenate([[True], distinct[1:] != distinct[:-1]]))
-    firsts = places[starts]
-    weights = np.sqrt(np.add.reduceat(_EMPHASES[places], starts)) * rarities[firsts]
-    heaviest = np.argsort(-weights, kind="stable")[:most]
-    return firsts[heaviest], weights[heaviest]
+def _most_telling(words: _Words, rarities: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
+    """A row for each article: where each term first occurs, and its weight, which is 0 for padding."""
+    own_terms = words.owners << TERM_BITS | words.records["term"]
+    ordered = np.sort((own_terms << _POSITION_BITS | words.positions)[rarities > 0])
+    positions, distinct = ordered & 2**_POSITION_BITS - 1, ordered >> _POSITION_BITS
+    starts = np.flatnonzero(np.diff(distinct, prepend=-1))
+    owners = distinct[starts] >> TERM_BITS
+    firsts = words.starts[owners] + positions[starts]
+    counts = np.bincount(owners, minlength=len(words.starts))
+    is_term = np.arange(max(most, counts.max())) < counts[:, None]
+    weights, first_places = np.zeros(is_term.shape), np.zeros(is_term.shape, np.int64)
+    weights[is_term] = np.sqrt(np.add.reduceat(_EMPHASES[positions], starts)) * rarities[firsts]
+    first_places[is_term] = firsts
+    heaviest = np.argsort(-weights, axis=1, kind="stable")[:, :most]
+    return np.take_along_axis(first_places, heaviest, 1), np.take_along_axis(weights, heaviest, 1)
 
 
-def _describe_dates(result: np.void, words: np.ndarray, kinds: np.ndarray) -> None:
-    emphases, dates = _EMPHASES[: len(words)], result["dates"]
+def _describe_dates(sketches: np.ndarray, words: _Words, kinds: np.ndarray) -> None:
+    records, dates = words.records, sketches["dates"]
     # Without its capital, "may" or "march" is no month.
-    months = np.where(kinds == NAME, words["month"], -1)
-    for part, numbers in ((dates[: len(_WEEKDAYS)], words["weekday"]), (dates[len(_WEEKDAYS) :], months)):
-        weights = np.bincount(numbers + 1, emphases, minlength=len(part) + 1)[1:]
-        part[:] = weights * (255 / (math.hypot(*weights.tolist()) or 1))
-    result["year"] = words["year"].max(initial=0)
+    months = np.where(kinds == NAME, records["month"], -1)
+    for part, numbers in zip(np.hsplit(dates, [len(_WEEKDAYS)]), (records["weekday"], months), strict=True):
+        found, weights = np.flatnonzero(numbers >= 0), np.zeros(part.shape)
+        np.add.at(weights, (words.owners[found], numbers[found]), _EMPHASES[words.positions[found]])
+        lengths = np.sqrt((weights * weights).sum(axis=1, keepdims=True))
+        part[:] = weights * (255 / np.maximum(lengths, 1))
+    found = np.flatnonzero(records["year"])
+    np.maximum.at(sketches["year"], words.owners[found], records["year"][found])
 
 
-def _describe_wording(result: np.void, hashes: np.ndarray) -> None:
+def _describe_wording(sketches: np.ndarray, words: _Words) -> None:
     """MinHash of the runs of three words."""
-    padded = np.concatenate([_MIXERS[:1], hashes, _MIXERS[:1]])
-    shingles = padded[:-2] * _MIXERS[0] + padded[1:-1] * _MIXERS[1] + padded[2:]
-    if len(shingles):
-        shingles.sort()
-        result["n_shingles"] = 1 + np.count_nonzero(shingles[1:] != shingles[:-1])
-        result["minhashes"] = shingles[np.multiply.outer(_MIXERS, shingles).argmin(axis=1)] >> 16 & 0xFF
+    hashes, is_first = words.records["hash"], words.positions == 0
+    before = np.where(is_first, _MIXERS[0], np.roll(hashes, 1))
+    after = np.where(np.roll(is_first, -1), _MIXERS[0], np.roll(hashes, -1))
+    every = before * _MIXERS[0] + hashes * _MIXERS[1] + after
+    counts, least, mixers = (
+        sketches["n_shingles"],
+        np.zeros(sketches["minhashes"].shape, np.uint32),
+        _MIXERS[:, None],
+    )
+    for number, shingles in enumerate(np.split(every, words.starts[1:])):
+        if len(shingles):
+            shingles.sort()
+            counts[number] = 1 + np.count_nonzero(shingles[1:] != shingles[:-1])
+            least[number] = shingles[(mixers * shingles).argmin(axis=1)]
+    sketches["minhashes"] = least >> 16 & 0xFF
 
 
-def _describe_entities(result: np.void, named: list[Entity], main: list[Entity]) -> None:
-    kept = named[: len(result["entities"])]
-    terms, marks = np.array([(_entity_term(e), 4 * e.main) for e in kept], np.int64).reshape(-1, 2).T
-    result["entities"][: len(kept)] = pack(terms, np.array([entity.salience for entity in kept]), marks)
-    result["events"] = sum({_EVENT_BITS.get(event, 0) for entity in main for event in entity.events})
-    result["tone"] = NO_TONE if not main or main[0].tone is None else round(100 * main[0].tone)
+def _describe_entities(sketches: np.ndarray, named: list[list[Entity]], main: list[list[Entity]]) -> None:
+    padding = [(0, 0, 0)] * SKETCH["entities"].shape[0]
+    rows = [[(_entity_term(e), e.salience, 4 * e.main) for e in own] + padding[len(own) :] for own in named]
+    terms, saliences, marks = np.moveaxis(np.array(rows, float), -1, 0)
+    sketches["entities"] = pack(terms, saliences, marks.astype(np.int64))
+    sketches["events"] = [sum({_EVENT_BITS.get(event, 0) for e in own for event in e.events}) for own in main]
+    sketches["tone"] = [
+        round(100 * own[0].tone) if own and own[0].tone is not None else NO_TONE for own in main
+    ]
 
 
 def _entity_term(entity: Entity) -> int:
     """An unknown firm has another id where it goes by its first word, or is taken for a place. So it counts
     as that word, and an unknown person as the surname."""
-    words = [] if entity.links else read_words(entity.name.casefold())
+    if entity.links:
+        return _term(entity.id)
+    words = read_words(entity.name.casefold())
     rare = (word for word in (words[::-1] if entity.type == "person" else words) if rarity(word) >= _RARE)
     return _term(next(map(stem, rare), entity.id))
 
@@ -199,8 +274,8 @@ class _Records(dict[str, bytes]):
 _records = _Records()
 
 
-def _look_up(words: list[str]) -> np.ndarray:
-    return np.frombuffer(b"".join(map(_records.__getitem__, words)), _WORD)
+def _look_up(text: str) -> bytes:
+    return b"".join(map(_records.__getitem__, read_words(text)))
 
 
 def _term(text: str) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import combinations, product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -32,6 +33,18 @@ _FILED_UNDER = _key_columns(words=8, entities=2, paired=5, anchors=1, anchored=1
 _SOUGHT_UNDER = _key_columns(words=20, entities=4, paired=10, anchors=2, anchored=24)
 _WORDING = _key_columns(words=0, entities=0, paired=3, anchors=1, anchored=0)
 _RUN_TAGS = np.arange(1, _N_RUNS + 1, dtype=np.uint32) << 24
+
+
+class Keyed(NamedTuple):
+    """A sketch, with the keys to file it under and those to seek its like under. A key of 0 is none."""
+
+    sketch: np.void
+    filed: np.ndarray
+    sought: np.ndarray
+
+
+def with_keys(sketches: np.ndarray) -> list[Keyed]:
+    return list(map(Keyed, sketches, _keys(sketches, _FILED_UNDER), _keys(sketches, _SOUGHT_UNDER)))
 
 
 class Window:
@@ -68,41 +81,41 @@ class Window:
         """Whether it has to forget articles before their time."""
         return self._size == self._capacity and self.minutes_held < self._span
 
-    def add(self, sketch: np.void) -> None:
+    def add(self, keyed: Keyed) -> None:
         """It takes the place of the same article's earlier one."""
+        sketch, article = keyed.sketch, keyed.sketch["article"].tobytes()
         self._now = max(self._now, int(sketch["arrival"]))
-        slot = self._slot_of(sketch["article"].tobytes())
+        slot = self._slot_of(article)
         is_filed = slot is not None and np.array_equal(self._sketches["words"][slot], sketch["words"])
         if slot is None:
             slot = self._take_slot()
-            self._by_article.add(_article_keys(sketch["article"].tobytes()), slot)
+            self._by_article.add_one(_article_key(article), slot)
         self._sketches[slot], self._is_shown[slot] = sketch, True
         if self._size > self._room:
             self._file_all()
         elif not is_filed:
-            keys = _keys(sketch, _FILED_UNDER)
-            self._by_key.add(keys[keys > 0], slot)
+            self._by_key.add(keyed.filed[keyed.filed > 0], slot)
+
+    def move(self, article: bytes, story: bytes) -> None:
+        if (slot := self._slot_of(article)) is not None:
+            self._sketches["story"][slot] = story
 
     def hide(self, article: bytes) -> None:
         """Until it is added again."""
         if (slot := self._slot_of(article)) is not None:
             self._is_shown[slot] = False
 
-    def near(self, sketch: np.void) -> np.ndarray:
+    def near(self, keyed: Keyed) -> np.ndarray:
         """The other articles within the span that share most keys with it. A date that can't be true is
         near to any that is still held."""
-        keys = _keys(sketch, _SOUGHT_UNDER)
-        rows, slots = self._by_key.find(keys[keys > 0])
-        is_near = self._is_near(slots, sketch["time"])
-        # A key that few articles have says more.
-        worths = 1 / np.bincount(rows)[rows[is_near]]
-        slots, numbers = np.unique(slots[is_near], return_inverse=True)
+        rows, found = self._by_key.find(keyed.sought[keyed.sought > 0])
+        is_near = self._is_near(found, keyed.sketch["time"])
+        slots = np.array(sorted(set((found := found[is_near]).tolist())), np.intp)
         if len(slots) > _NEIGHBOURS:
-            slots = slots[
-                np.lexsort([self._sketches["arrival"][slots], np.bincount(numbers, worths)])[-_NEIGHBOURS:]
-            ]
-        found = self._sketches.take(slots)
-        return found[found["article"] != sketch["article"]]
+            # A key that few articles have says more.
+            worths = np.bincount(slots.searchsorted(found), 1 / np.bincount(rows)[rows[is_near]])
+            slots = slots[np.lexsort([self._sketches["arrival"][slots], worths])[-_NEIGHBOURS:]]
+        return self._sketches.take(slots[self._sketches["article"][slots] != keyed.sketch["article"]])
 
     def worded_alike(self, sketches: np.ndarray, least_jaccard: float) -> list[bytes]:
         """Most of the articles that any of these repeat, at a fraction of the cost of `near`."""
@@ -113,12 +126,10 @@ class Window:
 
     def _is_near(self, slots: np.ndarray, to: np.ndarray) -> np.ndarray:
         times = self._sketches["time"][slots].astype(np.int64)
-        return self._is_shown[slots] & (
-            (abs(times - to) <= self._span) | (times == UNDATED) | (to == UNDATED)
-        )
+        return self._is_shown[slots] & ((abs(times - to) <= self._span) | (np.minimum(times, to) == UNDATED))
 
     def _slot_of(self, article: bytes) -> int | None:
-        slots = self._by_article.find(_article_keys(article))[1].tolist()
+        slots = self._by_article.find_one(_article_key(article))
         return next((slot for slot in slots if self._sketches["article"][slot].tobytes() == article), None)
 
     def _take_slot(self) -> int:
@@ -155,9 +166,15 @@ class _Postings:
         self._counts = np.zeros(self._n_buckets, np.uint8)
 
     def add(self, keys: np.ndarray, slot: int) -> None:
-        rows = keys % self._n_buckets
-        self._entries[rows, self._counts[rows] % _SLOTS_A_BUCKET] = (slot + 1) << 8 | keys >> 24
-        self._counts[rows] += 1
+        rows = (keys % self._n_buckets).astype(np.intp)
+        counts = self._counts[rows]
+        self._entries[rows, counts % _SLOTS_A_BUCKET] = (slot + 1) << 8 | keys >> 24
+        self._counts[rows] = counts + 1
+
+    def add_one(self, key: int, slot: int) -> None:
+        count = self._counts.item(row := key % self._n_buckets)
+        self._entries[row, count % _SLOTS_A_BUCKET] = (slot + 1) << 8 | key >> 24
+        self._counts[row] = (count + 1) & 0xFF
 
     def add_many(self, keys: np.ndarray, slots: np.ndarray) -> None:
         """As if they were added one by one."""
@@ -178,8 +195,12 @@ class _Postings:
         is_found = ((entries & 0xFF) == (keys >> 24)[..., None]) & (entries > 0)
         return np.nonzero(is_found)[0], (entries[is_found] >> 8).astype(np.int64) - 1
 
+    def find_one(self, key: int) -> list[int]:
+        entries = self._entries[key % self._n_buckets].tolist()
+        return [(entry >> 8) - 1 for entry in entries if entry and entry & 0xFF == key >> 24]
 
-def _keys(sketches: np.void | np.ndarray, columns: np.ndarray) -> np.ndarray:
+
+def _keys(sketches: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """0 where the sketch lacks the word."""
     terms = terms_of(
         np.concatenate([sketches["words"][..., :_N_WORDS], sketches["entities"][..., :_N_ENTITIES]], -1)
@@ -189,8 +210,12 @@ def _keys(sketches: np.void | np.ndarray, columns: np.ndarray) -> np.ndarray:
     parts = np.concatenate([terms, runs], -1) * np.uint32(0x9E3779B1)
     parts = (parts ^ parts >> 15) * np.uint32(0x85EBCA6B)
     first, second = parts[..., columns[0]], parts[..., columns[1]]
-    return (first + second) * (second > 0)
+    return np.ascontiguousarray((first + second) * (second > 0))
+
+
+def _article_key(article: bytes) -> int:
+    return int.from_bytes(article[:4], "little")
 
 
 def _article_keys(articles: bytes) -> np.ndarray:
-    return np.frombuffer(articles, np.uint32)[:: SKETCH["article"].itemsize // 4]
+    return np.frombuffer(articles, "<u4")[:: SKETCH["article"].itemsize // 4]

@@ -2,8 +2,8 @@
 
 import re
 
-from pipeline.text.sentences import Span, split_sentences
 from schemas.ranked import CLEAR_TONE, Entity, RankedArticle
+from schemas.sentences import Span
 
 # A model's tone says which way a share went, and not how far.
 _LARGE_MOVE = 5
@@ -29,7 +29,7 @@ def own_news(article: RankedArticle, firm: Entity) -> Span | None:
     )
     is_strong = firm.events != ["market"] and abs(firm.tone or 0) >= _STRONG_TONE
     at = 0
-    for start, end in split_sentences(article.text):
+    for start, end in article.sentences:
         first = at
         while at < len(named) and named[at][0] < end:
             at += 1

@@ -33,6 +33,7 @@ class Indices:
             for index, mapping in self._mappings(alias).items():
                 if (found := mapping["_meta"]["format"]) < INDEX_FORMAT:
                     log.info("Upgrading the index %s from format %d to %d", index, found, INDEX_FORMAT)
+                if found < INDEX_FORMAT or MAPPINGS[kind]["properties"].keys() - mapping["properties"].keys():
                     self._connection.request("PUT", f"/{index}/_mapping", MAPPINGS[kind])
 
     def check(self) -> None:

@@ -14,7 +14,7 @@ from streamer.stores.elastic.erasing import ask_for_erasure
 from streamer.stores.keys import key_of
 from streamer.stores.rows import Row, project
 
-_ARTICLES_A_GROUP = 25
+_ARTICLES_A_GROUP = 50
 _REQUESTS_AT_ONCE = 2
 _REMOVED_AT_ONCE = 5000
 
@@ -87,10 +87,11 @@ class Writer:
         return stale, articles, entities
 
     def _action(self, update: Update, kind: str, key: str, row: Row | None = None) -> Action:
-        """Writes those of the row's fields that the index has or, with no row, deletes the document."""
-        mapped = MAPPINGS[kind]["properties"]
-        document = row and {name: value for name, value in row.items() if name in mapped}
-        return action_on(update.new.id, self._aliases[kind], key, _version(update), document)
+        """Takes the row over, to write those of its fields that the index has. With no row, it deletes."""
+        if row:
+            for name in row.keys() - MAPPINGS[kind]["properties"].keys():
+                del row[name]
+        return action_on(update.new.id, self._aliases[kind], key, _version(update), row)
 
     def _send(self, stale: list[Action], articles: list[Action], entities: list[Action]) -> dict[str, str]:
         """An article's document lists every entity document that it has, at any moment. So wherever a

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from pipeline import Ranker
 from streamer.indexing.stories.layout import weights_of
-from streamer.indexing.stories.sketch import sketch
+from streamer.indexing.stories.sketch import sketch_all
 from streamer.stores.sqlite.store import SqliteStore
 from streamer.views.stories import get_stories
 from tests.results import deletion, in_order, ranked, version
@@ -209,9 +209,38 @@ def test_articles_with_no_telling_words_stay_apart(sqlite_store, start_indexer):
 
 @given(st.text(), st.text())
 def test_any_text_has_a_sketch_whose_weights_are_of_length_one_or_empty(title, text):
-    found = sketch(ranked("a", text, title=title))
+    (found,) = sketch_all([ranked("a", text, title=title)])
 
     assert (weights_of(found["words"]) ** 2).sum() == pytest.approx(float(found["words"].any()), abs=0.03)
+
+
+@given(st.lists(st.sampled_from([WIRE, FOLLOW_UP, "", "…", "On Monday in May 2013"]) | st.text(), max_size=5))
+def test_a_sketch_is_the_same_in_any_batch(texts):
+    articles = [ranked("a", text) for text in texts]
+
+    assert sketch_all(articles).tobytes() == b"".join(sketch_all([each]).tobytes() for each in articles)
+
+
+def test_articles_that_are_judged_together_get_the_stories_that_they_would_alone(tmp_path, start_indexer):
+    sequel = "Union leaders ended the pickets at the Dunmore quarry after talks with Mara Quill on the pits."
+    changes = in_order(
+        [
+            ranked("wire", WIRE, CLOSURE),
+            ranked("yacht", OTHER, HARLOW),
+            ranked("next", FOLLOW_UP, CLOSURE),
+            ranked("copy-of-next", FOLLOW_UP, CLOSURE),
+            ranked("sequel", sequel, {"place:Dunmore": 0.7, "person:Mara Quill": 0.4}),
+        ]
+    )
+    found = []
+    for batches in ([changes], [[change] for change in changes]):
+        with SqliteStore(tmp_path / str(len(batches))) as store:
+            store.prepare()
+            list(map(start_indexer(store), batches))
+            found.append((list(store.export()), list(store.sketches(9))))
+            assert stories(store)[0][:3] == ["wire", "next", "copy-of-next"]
+
+    assert found[0] == found[1]
 
 
 @pytest.mark.parametrize(
@@ -223,7 +252,7 @@ def test_any_text_has_a_sketch_whose_weights_are_of_length_one_or_empty(title, t
     ],
 )
 def test_a_sketch_has_the_months_and_the_latest_year_that_the_text_names(text, months, year):
-    found = sketch(ranked("a", text))
+    (found,) = sketch_all([ranked("a", text)])
 
     assert (found["dates"][7:].nonzero()[0].tolist(), found["year"]) == (months, year)
 

@@ -6,7 +6,7 @@ import pytest
 
 from streamer.indexing.stories import window
 from streamer.indexing.stories.layout import SKETCH, pack
-from streamer.indexing.stories.window import Window
+from streamer.indexing.stories.window import Window, with_keys
 from streamer.monitoring import metrics
 from streamer.stores.shortfall import hours_held_if_short
 from tests.results import NOON, in_order, ranked
@@ -24,9 +24,9 @@ def random_sketches(count, *, vocabulary=2**20):
 
 
 def finds(held, sketch):
-    copy = sketch.copy()
+    copy = np.array([sketch], SKETCH)
     copy["article"] = bytes(12)
-    return sketch["article"].tobytes() in held.near(copy)["article"].tolist()
+    return sketch["article"].tobytes() in held.near(*with_keys(copy))["article"].tolist()
 
 
 def test_a_full_window_finds_its_oldest_articles_though_all_share_an_entity_and_their_words():
@@ -43,8 +43,8 @@ def test_it_grows_for_what_arrives_within_its_span_and_no_further(monkeypatch):
     sketches, held = random_sketches(300), Window(1000, 100)
     sketches["arrival"][200:] = 200
 
-    for sketch in sketches:
-        held.add(sketch)
+    for keyed in with_keys(sketches):
+        held.add(keyed)
 
     assert [finds(held, sketches[number]) for number in (0, 98, 100, 199, 299)] == [
         False,
@@ -68,16 +68,16 @@ def test_a_start_reads_no_more_of_the_store_than_the_span_needs(monkeypatch):
 
 @pytest.mark.parametrize("repeats", [1, 20])
 def test_placing_an_article_again_pushes_out_no_other(repeats):
-    first, second = random_sketches(2)
+    first, second = with_keys(random_sketches(2))
     held = Window(2, 100)
     held.add(first)
 
     for _ in range(repeats):
-        held.hide(second["article"].tobytes())
+        held.hide(second.sketch["article"].tobytes())
         held.add(second)
 
-    assert finds(held, first)
-    assert finds(held, second)
+    assert finds(held, first.sketch)
+    assert finds(held, second.sketch)
 
 
 def test_a_window_that_holds_less_than_its_days_says_how_many_hours(store, start_indexer, caplog):

@@ -1,6 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from schemas.ranked import RankedArticle
 from schemas.stored import StoredArticle
 from streamer.stores.appearances import LONGEST_SENTENCE, appearances
 from tests.results import NOON, ranked
@@ -23,6 +24,14 @@ def test_the_supporting_sentence_is_a_full_one_with_another_main_entity():
 
 def test_an_entity_of_the_title_alone_has_the_title():
     assert first_appearance("", {"organization:Acme": 0.9}, title="Acme is fined").sentence == "Acme is fined"
+
+
+def test_the_sentences_are_those_that_a_result_carries_and_an_older_one_is_split_as_it_is_read():
+    text, acme = "Rain fell all day. Acme shut its gates.", {"organization:Acme": 0.9}
+    older = ranked("a", text, acme).model_dump_json(exclude={"sentences"})
+
+    assert RankedArticle.model_validate_json(older).sentences == [(0, 18), (19, 39)]
+    assert first_appearance(text, acme, sentences=[(0, 39)]).sentence == text
 
 
 @given(st.text("ab .\n😀"), st.integers(0, 200), st.text("ab .\n😀"), st.integers(0, 200))

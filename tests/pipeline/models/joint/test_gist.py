@@ -1,9 +1,8 @@
-import numpy as np
 import pytest
 
 from pipeline import Ranker
-from streamer.indexing.stories.likeness import EVIDENCE, Comparer
-from streamer.indexing.stories.sketch import sketch
+from streamer.indexing.stories.likeness import EVIDENCE, Comparer, find_candidates
+from streamer.indexing.stories.sketch import sketch_all
 
 LAWSUIT = "Harlow Cement faces a lawsuit from its employees over wages."
 
@@ -14,7 +13,8 @@ def ranker():
 
 
 def likeness(first, second):
-    candidates = Comparer().candidates(sketch(first), np.array([sketch(second)]), np.ones(1))
+    sketches = sketch_all([first, second])
+    (candidates,) = find_candidates([Comparer().compare(sketches[0], sketches[1:])._replace(close=[0])])
     return candidates.evidence[0, EVIDENCE.index("best_meaning")]
 
 

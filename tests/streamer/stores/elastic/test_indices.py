@@ -1,5 +1,6 @@
 import pytest
 
+from schemas.mappings import MAPPINGS
 from streamer.indexing.indexer import Indexer
 from streamer.settings.index import IndexSettings
 from streamer.stores.elastic.connection import Connection, ServerError
@@ -56,6 +57,21 @@ def test_a_rebuild_clears_away_one_that_was_killed(store, indices):
         pass
 
     assert len(indices()) == 5
+
+
+def test_an_index_of_this_format_gains_a_field_that_was_added_since(
+    store_settings, search_server, start_indexer, monkeypatch
+):
+    with open_elasticsearch(store_settings) as store:
+        with monkeypatch.context() as patch:
+            patch.delitem(MAPPINGS["articles"]["properties"], "sentences")
+            store.prepare()
+            start_indexer(store)([version(FIRST)])
+
+        store.prepare()
+
+        assert start_indexer(store)([version(COPY, 2)]).stored == 1
+        assert [article.sentences for article in store.export()] == [[(0, len(TEXT))]] * 2
 
 
 def test_an_index_of_a_newer_format_is_refused(store, search_server, prefix):

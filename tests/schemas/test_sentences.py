@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline.text.sentences import split_sentences
+from schemas.sentences import split_sentences
 
 
 def sentences(text):

@@ -1,4 +1,4 @@
-"""Rule-based sentence boundaries, cheap enough for the index step."""
+"""Rule-based sentence boundaries."""
 
 import re
 from itertools import pairwise
