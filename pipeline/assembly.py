@@ -3,7 +3,9 @@
 import hashlib
 import math
 from collections.abc import Mapping, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter
 
 from pipeline.analysis import UNNAMED_CUT, Analysis, FoundEntity, FoundRelation, Top
 from pipeline.identity import Identity, Knowledge, default_knowledge
@@ -15,6 +17,9 @@ from schemas.sentences import split_sentences
 Result = TypeVar("Result", bound=RankedArticle)
 
 _DECIMALS = 4
+_ARTICLE_FIELDS = tuple(Article.model_fields)
+# One call for an article is quicker than one for each entity.
+_ENTITIES = TypeAdapter(list[Entity])
 
 
 def assemble(
@@ -22,7 +27,7 @@ def assemble(
 ) -> RankedArticle:
     knowledge = knowledge or default_knowledge()
     entities, relations = _rank(article, analysis, top, knowledge)
-    fields = {name: getattr(article, name) for name in Article.model_fields}
+    fields = {name: getattr(article, name) for name in _ARTICLE_FIELDS}
     return RankedArticle(
         **fields,
         model=model,
@@ -61,7 +66,8 @@ def _rank(
     identifier = Identifier(article, analysis.entities, knowledge)
     listed = _group(article, identifier, top, has_descriptions=knowledge.aliases.has_descriptions)
     ranks = {index: rank for rank, (_, members) in enumerate(listed, 1) for index in members}
-    entities = [_merge(identifier.entities, members, identity, ranks) for identity, members in listed]
+    found = identifier.entities
+    entities = _ENTITIES.validate_python([_merge(found, members, each, ranks) for each, members in listed])
     relations = _relations(analysis.relations, ranks)
     # `relink` sees only the merged entities, and must come to the same ids.
     merged = (entity for entity, (_, members) in zip(entities, listed, strict=True) if len(members) > 1)
@@ -100,8 +106,8 @@ def _group(
 
 def _merge(
     found: Sequence[FoundEntity], members: list[int], identity: Identity, ranks: Mapping[int, int]
-) -> Entity:
-    """The most salient member comes first."""
+) -> dict[str, Any]:
+    """The fields of an `Entity`. The most salient member comes first."""
     first, rank = found[members[0]], ranks[members[0]]
     main, tone, events, mentions = first.main, first.tone, first.events, first.mentions
     if len(members) > 1:
@@ -113,19 +119,19 @@ def _merge(
     parent = first.parent
     while parent is not None and ranks.get(parent, rank) >= rank:
         parent = found[parent].parent
-    return Entity(
-        rank=rank,
-        id=identity.id,
-        name=identity.name,
-        type=identity.type,
-        salience=round(first.salience, _DECIMALS),
-        main=main,
-        parent=None if parent is None else ranks[parent],
-        tone=None if tone is None else round(tone, _DECIMALS),
-        events=list(events),
-        links=identity.links,
-        mentions=mentions,
-    )
+    return {
+        "rank": rank,
+        "id": identity.id,
+        "name": identity.name,
+        "type": identity.type,
+        "salience": round(first.salience, _DECIMALS),
+        "main": main,
+        "parent": None if parent is None else ranks[parent],
+        "tone": None if tone is None else round(tone, _DECIMALS),
+        "events": events,
+        "links": identity.links,
+        "mentions": mentions,
+    }
 
 
 def _position(mention: Mention) -> tuple[bool, int, int]:

@@ -4,11 +4,11 @@ import gzip
 import hashlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 from pipeline.identity.entries import NATIONAL_KINDS, Entry, Match, keys_of
-from pipeline.identity.spelling import key_of
+from pipeline.identity.spelling import CACHE_SIZE, key_of
 from pipeline.identity.tables import read_row, read_table
 
 DATA = Path(__file__).with_name("data")
@@ -43,18 +43,19 @@ class BuiltIn:
             for key, how in keys_of(entry).items():
                 self._matches.setdefault(key, []).append(Match(entry, how))
         self._towns = _read_pairs(gzip.decompress(TOWNS.read_bytes()))
+        self._with_towns = lru_cache(CACHE_SIZE // 4)(self._read_towns)
         self._nicknames = _read_pairs(_NICKNAMES.read_bytes())
         content = b"".join(path.read_bytes() for path in (*tables, TOWNS, _NICKNAMES, WEIGHTS))
         self.version = hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:8]
 
     def find(self, key: str) -> Sequence[Match]:
-        matches = self._matches.get(key, ())
-        if key not in self._towns:
-            return matches
+        return self._with_towns(key) if key in self._towns else self._matches.get(key, ())
+
+    def _read_towns(self, key: str) -> Sequence[Match]:
         rows = (town.split(" ", 2) for town in self._towns[key].split("\t"))
         towns = (read_row(row, kind, country) for kind, country, row in rows)
         return [
-            *matches,
+            *self._matches.get(key, ()),
             *(Match(town, "name" if town.id.endswith(f":{key}") else "alias") for town in towns),
         ]
 
@@ -78,9 +79,6 @@ class BuiltIn:
             for _, word in {(country, word) for country, name in names for word in key_of(name).split("-")}
         )
         return frozenset(word for word, count in countries.items() if count > 1)
-
-    def has(self, key: str) -> bool:
-        return key in self._matches or key in self._towns
 
     def is_given_name(self, key: str) -> bool:
         return key in self._nicknames

@@ -58,9 +58,11 @@ def find_candidates(find: Find, name: str, type: str) -> list[Candidate]:
         return []
     if type != "organization" and is_plainly_an_organization(name):
         type = "organization"
+    if not (matches := find_matches(find, name, type)):
+        return []
     found = [
         _describe(entry, how, name, type)
-        for entry, how in find_matches(find, name, type).items()
+        for entry, how in matches.items()
         # A person may be called Chad or Paris, but not Germans or New Zealand.
         if not (
             type == "person"
@@ -82,30 +84,28 @@ def find_candidates(find: Find, name: str, type: str) -> list[Candidate]:
 
 def find_matches(find: Find, name: str, type: str | None) -> dict[Entry, str]:
     """The name as it stands. Failing that, as a person's, an organization's or a place's may be varied."""
-    found: dict[str, tuple[Entry, str]] = {}
-
-    def add(matches: Iterator[tuple[Entry, str]] | Sequence[Match]) -> None:
-        for entry, how in matches:
-            is_untyped = entry.kind == UNTYPED
-            for each in map(entry.typed, [type] if type else ENTITY_TYPES) if is_untyped else [entry]:
-                found.setdefault(each.id, (each, how))
-
-    add(find(key := key_of(name)))
+    key = key_of(name)
+    matches: list[tuple[Entry, str]] = [*find(key)]
     if type != "person" and (firms_key := organization_key(name)) != key:
-        add([match for match in find(firms_key) if match.entry.type == "organization"])
-    if not found and type in ("person", None):
-        add(_people(find, name))
-    if not found and type != "person":
-        add(_places(find, name) if type in ("place", None) else ())
-        add(_organizations(find, name) if "-" in key else ())
-    if not found and type not in ("person", "place", None) and without_title(name) != name:
-        add(_people(find, name))
+        matches += [match for match in find(firms_key) if match.entry.type == "organization"]
+    if not matches and type in ("person", None):
+        matches += _people(find, name)
+    if not matches and type in ("place", None):
+        matches += _places(find, name)
+    if not matches and type != "person" and "-" in key:
+        matches += _organizations(find, name)
+    if not matches and type not in ("person", "place", None) and without_title(name) != name:
+        matches += _people(find, name)
+    found: dict[str, tuple[Entry, str]] = {}
+    for entry, how in matches:
+        for each in map(entry.typed, [type] if type else ENTITY_TYPES) if entry.kind == UNTYPED else [entry]:
+            found.setdefault(each.id, (each, how))
     return dict(found.values())
 
 
 def place_name(name: str) -> str:
     """`northern state of Ohio` is `Ohio`, and `Lyon, France` is `Lyon`."""
-    return _KIND_OF_PLACE.sub("", name).partition(", ")[0]
+    return (_KIND_OF_PLACE.sub("", name) if " of " in name else name).partition(", ")[0]
 
 
 def find_areas(find: Find, name: str) -> list[Entry]:
@@ -163,7 +163,9 @@ def _national_bodies(find: Find, key: str, *, is_possessive: bool) -> Iterator[t
         ("-".join(words[:n]), "-".join(words[n:])) for n in range(1, min(_LONGEST_COUNTRY + 1, len(words)))
     ]
     for whose, body in readings:
-        for entry, how in find(body) if (country := code_of(whose)) else ():
+        if not (country := code_of(whose)):
+            continue
+        for entry, how in find(body):
             is_a_body = entry.kind in NATIONAL_KINDS or (is_possessive and entry.type == "organization")
             if is_a_body and entry.country == country and how != "short":
                 yield entry, "national"
@@ -171,15 +173,14 @@ def _national_bodies(find: Find, key: str, *, is_possessive: bool) -> Iterator[t
 
 def _people(find: Find, name: str) -> Iterator[tuple[Entry, str]]:
     key = person_key(name)
-    untitled = [
-        match for match in (*find(key_of(without_title(name))), *find(key)) if match.entry.type == "person"
-    ]
-    yield from untitled
+    if key != key_of(name):
+        untitled = (*find(key_of(without_title(name))), *find(key))
+        if people := [match for match in untitled if match.entry.type == "person"]:
+            yield from people
+            return
     words = key.split("-")
-    if untitled or not key:
-        return
     is_double = "-" in name.rpartition(" ")[2]
-    for entry, _ in find(sound_key(key)):
+    for entry, _ in find(sound_key(key)) if key else ():
         if (how := _variant(words, entry)) and not (is_double and how == "variant"):
             yield entry, how
     # "Republican Ada Okafor", but not "Mary Ada Okafor".

@@ -11,7 +11,7 @@ from functools import cached_property, lru_cache
 
 from pipeline.identity.builtin import built_in
 from pipeline.identity.candidates import AREA_KINDS
-from pipeline.identity.entries import Entry
+from pipeline.identity.entries import Entry, Match
 from pipeline.identity.spelling import CACHE_SIZE, key_of
 from schemas.article import Article
 from schemas.ranked import Mention
@@ -130,11 +130,12 @@ def areas_of(entry: Entry) -> tuple[str, ...]:
 @lru_cache(2 * CACHE_SIZE)
 def landmarks_in(run: str) -> tuple[tuple[str, Entry], ...]:
     """The names among some capitalized words that point to one country with no context, longest first."""
-    words, found, start = key_of.__wrapped__("UK" if run[0] == "£" else run).split("-"), [], 0
-    while start < len(words):
-        for end in range(min(len(words), start + _LONGEST_LANDMARK), start, -1):
+    words, found, start = key_of("UK" if run[0] == "£" else run).split("-"), [], 0
+    find, n_words = built_in().find, len(words)
+    while start < n_words:
+        for end in range(min(n_words, start + _LONGEST_LANDMARK), start, -1):
             key = "-".join(words[start:end])
-            if built_in().has(key) and (entry := _landmark(key, key.upper() in run.replace(".", ""))):
+            if find(key) and (entry := _landmark(key, key.upper() in run.replace(".", ""))):
                 found.append((key, entry))
                 start = end - 1
                 break
@@ -147,12 +148,12 @@ def _landmark(key: str, is_in_capitals: bool) -> Entry | None:
     matches = [match for match in built_in().find(key) if match.how != "abbreviation" or is_in_capitals]
     if not matches:
         return None
-    entry, how = max(matches, key=lambda match: match.entry.fame - (match.how in ("surname", "short")))
-    rivals = (
-        other.fame - (way in ("surname", "short")) for other, way in matches if other.country != entry.country
-    )
-    if not entry.country or max(rivals, default=0) > entry.fame - 1:
+    entry, how = max(matches, key=_fame_by_this_name)
+    if not (country := entry.country):
         return None
+    for match in matches:
+        if match.entry.country != country and _fame_by_this_name(match) > entry.fame - 1:
+            return None
     if entry.kind == "city":
         return entry if entry.fame >= 1.5 and "wikipedia" in entry.links else None
     if how == "surname":
@@ -160,3 +161,7 @@ def _landmark(key: str, is_in_capitals: bool) -> Entry | None:
     # One word may be any word at the start of a sentence, and a firm or an outlet is named anywhere.
     is_plain = entry.kind in AREA_KINDS or how in ("people", "abbreviation") or "-" in key
     return entry if is_plain and how != "short" and entry.kind not in ("outlet", "brand", "product") else None
+
+
+def _fame_by_this_name(match: Match) -> float:
+    return match.entry.fame - (match.how in ("surname", "short"))

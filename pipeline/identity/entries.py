@@ -32,13 +32,14 @@ UNTYPED = "untyped"
 NATIONAL_KINDS = frozenset({"party", "legislature", "court", "agency", "military"})
 
 # What news leaves off the end of a firm's name.
-_DESCRIPTION = re.compile(
-    "(?:-(?:and|group|holdings?|companies|international|worldwide|global|technologies|technology|systems|motors?"
-    "|industries|pharmaceuticals?|therapeutics|communications|entertainment|platforms|brands|enterprises"
-    "|financial|services|resources|laboratories|networks|software|solutions|stores|bancorp))+$"
+_DESCRIPTIONS = frozenset(
+    "and group holding holdings companies international worldwide global technologies technology systems "  # noqa: SIM905
+    "motor motors industries pharmaceutical pharmaceuticals therapeutics communications entertainment "
+    "platforms brands enterprises financial services resources laboratories networks software solutions "
+    "stores bancorp".split()
 )
 _MEMBERS = ("crats", "ists", "als", "ives", "ans", "Greens", "Dems")
-_GENERATION = re.compile("-(?:jr|sr|ii|iii|iv)$")
+GENERATIONS = ("-jr", "-sr", "-ii", "-iii", "-iv")
 _REUTERS_SUFFIX = re.compile(r"\.(?:N|O|OQ|K|A|P)$")
 _SHARE_CLASS = re.compile(r"(?<=[A-Z])[./ ]([AB])$")
 
@@ -160,12 +161,14 @@ def root_key(ticker: str) -> str:
 
 def sound_key(key: str) -> str:
     """Of a person's last name, however it is transliterated."""
-    return "~" + sound_of(_GENERATION.sub("", key).rpartition("-")[2])
+    name = key.rpartition("-")[0] if key.endswith(GENERATIONS) else key
+    return "~" + sound_of(name.rpartition("-")[2])
 
 
 def without_description(key: str) -> str:
     """`sumi-motor-group` is `sumi`."""
-    return _DESCRIPTION.sub("", key)
+    rest, _, last = key.rpartition("-")
+    return without_description(rest) if rest and last in _DESCRIPTIONS else key
 
 
 def keys_of(entry: Entry) -> dict[str, How]:
@@ -215,7 +218,7 @@ def _short_forms(entry: Entry) -> Iterator[tuple[str, How]]:
             if " " in name:
                 yield sound_key(key_of(name)), "sound"
         words = key_of(without_title(entry.name)).split("-")
-        last = len(words) - bool(_GENERATION.search(entry.id))
+        last = len(words) - entry.id.endswith(GENERATIONS)
         if entry.kind != "royal":
             yield from (("-".join(words[start:]), "surname") for start in range(1, last))
     elif entry.kind == "party":

@@ -9,7 +9,7 @@ from pipeline.identity.context import Context, leading_countries
 from pipeline.identity.entries import Identity, code_key, root_key
 from pipeline.identity.knowledge import Knowledge
 from pipeline.identity.linker import Shortlist, link
-from pipeline.identity.names import Name, choose_description, choose_name, described, texts_of, unlinked
+from pipeline.identity.names import Name, choose_description, choose_name, described, forms_of, unlinked
 from pipeline.identity.places import pin
 from pipeline.identity.short_forms import Named, ShortForms
 from pipeline.identity.spelling import bare, key_of
@@ -60,7 +60,7 @@ class Identifier:
 
     def holds_when_merged(self, entity: Entity) -> bool:
         """Whether the mentions of several entities, read as those of one, plainly give the same id."""
-        forms = list(map(bare, texts_of(entity.mentions, "name")))
+        forms = forms_of(entity.mentions, "name")
         if len(distinct := tuple(dict.fromkeys(forms))) < 2:
             return True
         name = self._knowledge.name(choose_name(forms, entity.type), entity.type)
@@ -74,7 +74,7 @@ class Identifier:
 
     def _read(self, index: int, splits: int) -> None:
         entity, knowledge = self.entities[index], self._knowledge
-        if not (forms := list(map(bare, texts_of(entity.mentions, "name")))):
+        if not (forms := forms_of(entity.mentions, "name")):
             return
         is_one_form = forms.count(forms[0]) == len(forms)
         name = knowledge.name(forms[0] if is_one_form else choose_name(forms, entity.type), entity.type)
@@ -102,7 +102,7 @@ class Identifier:
         return famous_relative(entity, name, self.context, self._knowledge.name)
 
     def _describe(self, entity: FoundEntity) -> Identity | None:
-        description = choose_description(texts_of(entity.mentions, "nominal"))
+        description = choose_description(entity.mentions)
         # Models take "the Russians", "the city of Lyon" and "Forbes magazine" for descriptions.
         core = place_name(description) if entity.type == "place" else description
         if core[:1].isupper() and (core != description or core.count(" ") < _LONGEST_WRAPPED):

@@ -6,7 +6,7 @@ from functools import cache, cached_property, lru_cache, partial
 
 from pipeline.identity.aliases import Alias, Aliases
 from pipeline.identity.builtin import built_in
-from pipeline.identity.candidates import find_matches
+from pipeline.identity.candidates import Find, find_matches
 from pipeline.identity.entries import Entry, Identity, Match, Source, id_key, name_key
 from pipeline.identity.names import Name, read_name
 from pipeline.identity.spelling import CACHE_SIZE, bare, is_abbreviation, key_of
@@ -23,7 +23,6 @@ class Knowledge:
     def __init__(self, aliases: Aliases | None = None, imported: Source | None = None) -> None:
         self.aliases = aliases or Aliases()
         self._imported = imported
-        self.find = lru_cache(CACHE_SIZE // 4)(self._find)
         self.name = lru_cache(CACHE_SIZE)(self._name)
         self.strangers = lru_cache(CACHE_SIZE // 4)(partial(find_stranger_forms, self.name))
         self.alias_of = lru_cache(CACHE_SIZE // 4)(self._alias_of)
@@ -35,6 +34,13 @@ class Knowledge:
         imported = f"+imported.{self._imported.version}" if self._imported else ""
         aliases = f"+aliases.{self.aliases.version}" if self.aliases else ""
         return f"{_RULES}.{built_in().version}{imported}{aliases}"
+
+    @cached_property
+    def find(self) -> Find:
+        """The entries that are filed under a key."""
+        if not self._imported:
+            return built_in().find
+        return lru_cache(CACHE_SIZE // 4)(partial(_find_with, self._imported))
 
     def entry(self, id: str) -> Entry | None:
         """Towns are found by name alone."""
@@ -57,23 +63,6 @@ class Knowledge:
         if not fitting or (fitting[0].kind == "city" and fitting[0].fame < 2 and type != "place"):
             return None
         return fitting[0] if len(fitting) == 1 or fitting[0].fame - fitting[1].fame >= 1 else None
-
-    def _find(self, key: str) -> Sequence[Match]:
-        matches = built_in().find(key)
-        if not self._imported:
-            return matches
-        found = {entry.id: Match(self._with_imported(entry), how) for entry, how in matches}
-        for entry, how in self._imported.find(key):
-            ours = built_in().entries.get(entry.id)
-            found.setdefault(entry.id, Match(self._with_imported(ours) if ours else entry, how))
-        return list(found.values())
-
-    def _with_imported(self, ours: Entry) -> Entry:
-        """An import adds names and links to a built-in entity. Only an alias overrules what it has."""
-        joined = replace(ours)
-        for theirs, _ in self._imported.find(id_key(ours.id)) if self._imported else ():
-            joined.absorb(theirs)
-        return joined
 
     def _name(self, text: str, type: str) -> Name:
         return read_name(self.find, text, type)
@@ -106,6 +95,22 @@ class Knowledge:
             others = {found.id: found for name in names[1:] if (found := self.sole_entry(name, type))}
             entry = next(iter(others.values())) if len(others) == 1 else None
         return Identity(alias.id or derived, alias.name, type, entry, alias.ticker or "")
+
+
+def _find_with(imported: Source, key: str) -> Sequence[Match]:
+    found = {entry.id: Match(_extended(entry, imported), how) for entry, how in built_in().find(key)}
+    for entry, how in imported.find(key):
+        ours = built_in().entries.get(entry.id)
+        found.setdefault(entry.id, Match(_extended(ours, imported) if ours else entry, how))
+    return list(found.values())
+
+
+def _extended(ours: Entry, imported: Source) -> Entry:
+    """An import adds names and links to a built-in entity. Only an alias overrules what it has."""
+    joined = replace(ours)
+    for theirs, _ in imported.find(id_key(ours.id)):
+        joined.absorb(theirs)
+    return joined
 
 
 @cache

@@ -47,8 +47,10 @@ def weights() -> dict[str, float]:
 
 
 def score(features: Features) -> float:
-    weight = weights().get
-    return sum([weight(name, 0) * value for name, value in features])
+    weight, total = weights().get, 0.0
+    for name, value in features:
+        total += weight(name, 0) * value
+    return total
 
 
 def make_shortlist(name: str, candidates: Sequence[Candidate]) -> Shortlist:

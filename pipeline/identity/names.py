@@ -18,6 +18,8 @@ from pipeline.identity.spelling import (
 )
 from schemas.ranked import Mention
 
+# Up to here, counting each item in turn is quicker than a table.
+_FEW = 12
 
 @dataclass(slots=True, eq=False)
 class Name:
@@ -39,28 +41,40 @@ class Name:
 
 def read_name(find: Find, text: str, type: str) -> Name:
     shortlist = make_shortlist(text, find_candidates(find, text, type))
-    key = key_of(without_title(text) if type == "person" else text)
+    untitled = without_title(text) if type == "person" else text
+    key = key_of(untitled)
     sure = None
     # A famous town has small namesakes that only the words after it tell of.
     if shortlist.settled and not (type == "place" and shortlist.settled.kind == "city"):
         sure = Identity.of(shortlist.settled)
     elif not shortlist.candidates and ", " not in text:
         sure = unlinked(text, type)
-    words = key.split("-") if type == "person" and " " in without_title(text) else []
-    parts = (*words[:1], *("-".join(words[start:]) for start in range(1, len(words))))
+    parts = _parts_of(key) if type == "person" and " " in untitled else ()
     return Name(text, key, is_abbreviation(text), shortlist, sure, parts)
 
 
-def texts_of(mentions: Sequence[Mention], kind: str) -> list[str]:
-    """The text's come first: headlines shorten names and change their case."""
-    if mentions[0].field != "title":
-        return [mention.text for mention in mentions if mention.kind == kind]
-    texts = [mention.text for mention in mentions if mention.kind == kind and mention.field != "title"]
-    return texts + [mention.text for mention in mentions if mention.kind == kind and mention.field == "title"]
+def _parts_of(key: str) -> tuple[str, ...]:
+    first, _, rest = key.partition("-")
+    parts = [first]
+    while rest:
+        parts.append(rest)
+        rest = rest.partition("-")[2]
+    return tuple(parts)
 
 
-def choose_description(texts: Sequence[str]) -> str:
-    return _commonest(list(map(bare, texts))) if len(texts) > 1 else bare(texts[0]) if texts else ""
+def forms_of(mentions: Sequence[Mention], kind: str) -> list[str]:
+    """Their `bare` texts. The headline's come last, since it shortens names and changes their case."""
+    in_text: list[str] = []
+    in_title: list[str] = []
+    for mention in mentions:
+        if mention.kind == kind:
+            (in_title if mention.field == "title" else in_text).append(bare(mention.text))
+    return in_text + in_title
+
+
+def choose_description(mentions: Sequence[Mention]) -> str:
+    forms = forms_of(mentions, "nominal")
+    return _commonest(forms) if len(forms) > 1 else forms[0] if forms else ""
 
 
 def choose_name(forms: Sequence[str], type: str) -> str:
@@ -76,6 +90,8 @@ def _commonest(forms: Sequence[str]) -> str:
 
 
 def _most_frequent(items: Sequence[str]) -> str:
+    if len(items) <= _FEW:
+        return max(items, key=items.count)
     counts = dict.fromkeys(items, 0)
     for item in items:
         counts[item] += 1

@@ -35,14 +35,15 @@ _TITLE = re.compile(
     rf"|(?:{_RANK.replace(' ', '|')}) (?=\S+ \S))(?![JS]r\b)",
     re.IGNORECASE,
 )
+_TITLE_WORDS = frozenset(f"{_OFFICE} {_RANK}".split())
 _HONOURS = re.compile(r",? (?:MP|MEP|QC|KC|OBE|MBE|CBE|Ph\.?D\.?|M\.D\.)$")
 _ONE_MIDDLE_INITIAL = re.compile(r"^(\w{2,}) [A-Z]\.? (?=\w{2})")
 
 # A last word that makes an organization of any name, whatever the model took it for.
-_ORGANIZATION_ENDING = re.compile(
-    "-(?:inc|corp|corporation|ltd|llc|plc|gmbh|company|group|holdings|partners|industries|technologies|systems"
-    "|airlines|airways|shipping|logistics|motors|foods|pharmaceuticals|insurance|securities|capital"
-    "|association|federation|foundation|institute|council|commission|committee|agency|authority|ministry)$"
+_ORGANIZATION_ENDINGS = frozenset(
+    "inc corp corporation ltd llc plc gmbh company group holdings partners industries technologies systems "  # noqa: SIM905
+    "airlines airways shipping logistics motors foods pharmaceuticals insurance securities capital "
+    "association federation foundation institute council commission committee agency authority ministry".split()
 )
 # Most two-letter forms are something else in English news: "Reform UK", "the Scottish FA".
 _SHORT_FORMS = frozenset({"ab", "ag", "as", "bv", "co", "kg", "kk", "lp", "nv", "oy", "sa", "se"})
@@ -56,12 +57,14 @@ _ARABIC_ARTICLE = re.compile(r"\b[ae]l-")
 _DIGRAPHS = re.compile("kh|gh|dh|ph|ou|oo|ee|x")
 _SINGLE = {"kh": "h", "gh": "g", "dh": "d", "ph": "f", "ou": "u", "oo": "u", "ee": "i", "x": "ks"}
 _ALIKE = str.maketrans("yjoeqw", "iiuakv")
-_DOUBLED = re.compile(r"(.)\1+")
+_DOUBLED = re.compile(r"(.)(?=\1)")
 
 
 @lru_cache(CACHE_SIZE)
 def bare(text: str) -> str:
     """`the  Bank of Japan's` is `Bank of Japan`."""
+    if text.isalpha():
+        return text[:_LONGEST_NAME]
     name = " ".join(text[:_LONGEST_NAME].split()).strip(_EDGES)
     if determiner := _DETERMINER.match(name):
         name = name[determiner.end() :]
@@ -72,7 +75,9 @@ def bare(text: str) -> str:
 def key_of(name: str) -> str:
     """`Côte d’Ivoire` is `cote-divoire`, and `U.S.` is `us`."""
     plain = (name if name.isascii() else anyascii(name)).lower()
-    words = _WORD.findall(_SILENT.sub("", plain).replace("&", " and "))
+    words = plain.split()
+    if not "".join(words).isalnum():
+        words = _WORD.findall(_SILENT.sub("", plain).replace("&", " and "))
     return "-".join(map(_VARIANTS.get, words, words))[:_LONGEST_KEY]
 
 
@@ -84,13 +89,19 @@ def is_abbreviation(name: str) -> bool:
 @lru_cache(CACHE_SIZE)
 def without_title(name: str) -> str:
     """`former Prime Minister Ada Okafor MP` is `Ada Okafor`."""
-    title = _TITLE.match(name)
-    return _HONOURS.sub("", name[title.end() :] if title else name)
+    if " " not in name:
+        return name
+    # The pattern is slow, and few names have any of its words.
+    words = name.lower().replace(",", "").replace(".", "").split()
+    if not _TITLE_WORDS.isdisjoint(words) and (title := _TITLE.match(name)):
+        name = name[title.end() :]
+    return name if name[-1].islower() else _HONOURS.sub("", name)
 
 
 def person_key(name: str) -> str:
     """One middle initial is dropped. Two are there to tell George H. W. Bush from George Bush."""
-    return key_of(_ONE_MIDDLE_INITIAL.sub(r"\1 ", without_title(name)))
+    name = without_title(name)
+    return key_of(_ONE_MIDDLE_INITIAL.sub(r"\1 ", name) if name.count(" ") > 1 else name)
 
 
 _LEGAL_FORMS = _SHORT_FORMS | {
@@ -101,20 +112,22 @@ _LAST_WORDS_OF_FORMS = frozenset(form.rpartition("-")[2] for form in _LEGAL_FORM
 
 def is_plainly_an_organization(name: str) -> bool:
     """`Sumi Capital` is, and `the Kenyan capital` is not."""
-    return bool(_ORGANIZATION_ENDING.search(key_of(name))) and not name.endswith(" capital")
+    rest, _, last = key_of(name).rpartition("-")
+    return last in _ORGANIZATION_ENDINGS and rest != "" and not name.endswith(" capital")
 
 
 def without_legal_form(key: str) -> str:
     """`sumi-co-ltd` is `sumi`."""
-    words = key.split("-")
-    if words[-1] not in _LAST_WORDS_OF_FORMS:
+    if key.rpartition("-")[2] not in _LAST_WORDS_OF_FORMS:
         return key
+    words = key.split("-")
     for length in range(min(_MOST_FORM_WORDS, len(words) - 1), 0, -1):
         if "-".join(words[-length:]) in _LEGAL_FORMS:
             return without_legal_form("-".join(words[:-length]))
     return key
 
 
+@lru_cache(CACHE_SIZE)
 def organization_key(name: str) -> str:
     """`U.S. Steel Corp.` is `united-states-steel`."""
     key = key_of(name)
@@ -124,10 +137,11 @@ def organization_key(name: str) -> str:
     return without_legal_form(key)
 
 
+@lru_cache(CACHE_SIZE)
 def sound_of(key: str) -> str:
     """The same for most transliterations of a name: `zelensky`, `zelenskiy` and `zelenskyy`."""
     plain = _DIGRAPHS.sub(lambda pair: _SINGLE[pair[0]], _ARABIC_ARTICLE.sub("", key))
-    return _DOUBLED.sub(r"\1", plain.translate(_ALIKE))
+    return _DOUBLED.sub("", plain.translate(_ALIKE))
 
 
 @lru_cache(CACHE_SIZE)
