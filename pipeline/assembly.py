@@ -2,7 +2,9 @@
 
 import hashlib
 import math
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
@@ -64,6 +66,7 @@ def _rank(
     article: Article, analysis: Analysis, top: Top, knowledge: Knowledge, *, may_repeat: bool = True
 ) -> tuple[list[Entity], list[Relation]]:
     identifier = Identifier(article, analysis.entities, knowledge)
+    _keep_descriptions_under_names(identifier)
     listed = _group(article, identifier, top, has_descriptions=knowledge.aliases.has_descriptions)
     ranks = {index: rank for rank, (_, members) in enumerate(listed, 1) for index in members}
     found = identifier.entities
@@ -74,6 +77,34 @@ def _rank(
     if may_repeat and not all(map(identifier.holds_when_merged, merged)):
         return _rank(article, _as_analysis(entities, relations), top, knowledge, may_repeat=False)
     return entities, relations
+
+
+def _keep_descriptions_under_names(identifier: Identifier) -> None:
+    """Unless the article is about it, "its Twitter account" ranks below Twitter."""
+    found, named = identifier.entities, identifier.named
+    holders = [
+        (index, mention)
+        for index, entity in enumerate(found)
+        if index not in named and not entity.main
+        for mention in entity.mentions
+        if mention.kind == "nominal" and not mention.text.islower()
+    ]
+    if not holders:
+        return
+    highest: dict[str, float] = {}
+    for each in named.values():
+        highest[each.name.key] = max(each.entity.salience, highest.get(each.name.key, 0))
+    names = sorted(
+        (mention.field, mention.start, mention.end, highest[each.name.key])
+        for each in named.values()
+        for mention in each.entity.mentions
+        if mention.kind == "name"
+    )
+    for index, holder in holders:
+        first, after = (bisect_left(names, (holder.field, at)) for at in (holder.start, holder.end))
+        for _, _, end, salience in names[first:after]:
+            if end <= holder.end and salience < found[index].salience:
+                found[index] = replace(found[index], salience=max(0, salience - 10**-_DECIMALS))
 
 
 def _group(

@@ -4,7 +4,7 @@
 
 The folder has vital-titles.csv.gz, vital-people.csv.gz and wikitrivia.csv.gz (a column `wikipedia`),
 current-events.jsonl.gz (gold links), sec-tickers.csv.gz (`ticker`, `name`) and listings.csv.gz (`symbol`,
-`name`). It prints what conflicts with them, and how much they confirm.
+`name`, `country`). It prints what conflicts with them, and how much they confirm.
 """
 
 import csv
@@ -14,7 +14,7 @@ import sys
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from pipeline.identity.builtin import DATA, read_entries
+from pipeline.identity.builtin import DATA, built_in, read_entries
 from pipeline.identity.spelling import bare, key_of, organization_key
 from pipeline.identity.tables import read_table
 
@@ -71,6 +71,17 @@ def check_tickers(entries, folder, tally):
                 print(f"ticker: {entry.name} = {ticker}; listed: {theirs}")
 
 
+def check_countries(entries, folder, tally):
+    """A list gives the country of a firm's registration, which isn't always that of its head office."""
+    listed = {row["symbol"]: key_of(row["country"]) for row in rows(folder / "listings.csv.gz")}
+    for entry in entries:
+        if theirs := entry.tickers and built_in().country_codes.get(listed.get(entry.tickers[0], "")):
+            tally["countries"] += 1
+            tally["countries confirmed"] += theirs == entry.country
+            if theirs != entry.country:
+                print(f"country: {entry.name} = {entry.country}; listed: {theirs}")
+
+
 def check_each_other(entries):
     first = {}
     for path in WRITTEN:
@@ -81,7 +92,8 @@ def check_each_other(entries):
                 if first.setdefault(mark, entry) is not entry:
                     print(f"twice: {mark}: {first[mark].name} and {entry.name} in {path.name}")
                     break
-    names = {organization_key(bare(name)) for entry in entries for name in (entry.name, *entry.aliases)}
+    known = built_in().entries.values()
+    names = {organization_key(bare(name)) for entry in known for name in (entry.name, *entry.aliases)}
     for owner in sorted({entry.owner for entry in entries if entry.owner}):
         if organization_key(bare(owner)) not in names:
             print(f"owner with no row: {owner}")
@@ -92,4 +104,5 @@ if __name__ == "__main__":
     check_each_other(written)
     check_titles(written, Path(sys.argv[1]), counts)
     check_tickers(written, Path(sys.argv[1]), counts)
+    check_countries(built_in().entries.values(), Path(sys.argv[1]), counts)
     print(dict(counts), dict(Counter(entry.type for entry in written)))

@@ -12,7 +12,7 @@ import gzip
 import json
 import math
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from difflib import SequenceMatcher
 from urllib.parse import unquote
 
@@ -49,6 +49,14 @@ DEGREES_OF_A_CITY = 0.09
 IN_ENGLISH_NEWS = {"US", "GB", "CA", "AU", "NZ", "IE"}
 # Wikipedia titles the towns of these countries by their region too, in ways that can't be foretold.
 TITLED_BY_REGION = {"CA", "AU", "PH", "BR", "MX", "JP", "AR", "CO", "VE"}
+# By the end of a ticker. One with no end is American.
+EXCHANGES = {
+    "": "US", "AS": "NL", "BR": "BE", "DE": "DE", "HE": "FI", "L": "GB", "MC": "ES", "MI": "IT", "PA": "FR",
+    "ST": "SE", "SW": "CH", "T": "JP",
+}  # fmt: skip
+# The package gives these another firm's ISIN, or a former one.
+WRONG_ISINS = {"AIZ", "EXPE", "GL", "LAND.L", "SDR.L"}
+LEGAL_FORM = re.compile(r",? (?:Inc\.?|plc|PLC|Corporation|AG|SE|N\.V\.|S\.A\.)$")
 # The package also pairs names that were confused in old records, such as Robert and Bill.
 RHYMING_NICKNAMES = {
     ("bob", "robert"), ("bobby", "robert"), ("bill", "william"), ("billy", "william"), ("dick", "richard"),
@@ -237,8 +245,42 @@ def without_kind(state):
     return state.partition(" (")[0]
 
 
+def index_members():
+    """By their titles. Only those with an English Wikipedia page have been checked."""
+    source, stocks = PyTickerSymbols(), {}
+    for index in source.get_all_indices():
+        for stock in source.get_stocks_by_index(index):
+            url = stock.get("metadata", {}).get("wikipedia_url", "")
+            if stock.get("symbol") and url.startswith("https://en.wikipedia.org/wiki/") and "#" not in url:
+                title = unquote(url.partition("/wiki/")[2]).replace("_", " ")
+                stocks.setdefault(title, stock | {"symbol": ticker_of(stock, index)})
+    return stocks
+
+
+def ticker_of(stock, index):
+    """The SDAX's come without their exchange, and so would pass for American ones. Some are London's."""
+    symbol = re.sub(r"\.([AB])$", r"-\1", stock["symbol"])
+    if "DAX" in index and "." not in symbol:
+        return "" if symbol.startswith("0") else f"{symbol}.DE"
+    return symbol
+
+
+def country_of(stock, codes):
+    """The package's is often wrong, so outside the US it needs an ISIN to bear it out."""
+    seat, suffix = stock.get("country") or "", stock["symbol"].partition(".")[2]
+    stated = "US" if seat.endswith(", Georgia") else codes.get(seat.rpartition(", ")[2])
+    if stated and (not suffix or any(isin.startswith(stated) for isin in stock.get("isins") or ())):
+        return stated
+    return EXCHANGES.get(suffix, "-")
+
+
+def is_ambiguous(name):
+    """A common word, or a few letters: Universal is seldom the tobacco firm, nor APA the oil firm."""
+    return name.isalpha() and (zipf_frequency(name, "en") >= 3.5 or (name.isupper() and len(name) < 4))
+
+
 def firms(known):
-    """The members of twenty stock indices. Only those with an English Wikipedia page have been checked."""
+    """The members of twenty stock indices."""
     by_title = {
         entry.links.get("wikipedia"): entry for entry in WRITTEN.values() if entry.type == "organization"
     }
@@ -250,48 +292,32 @@ def firms(known):
         for name in (*entry.aliases, entry.name)
     }
     codes = {entry.name: entry.country for entry in known.values() if entry.kind == "country"}
-    source, stocks = PyTickerSymbols(), {}
-    for index in source.get_all_indices():
-        for stock in source.get_stocks_by_index(index):
-            url = stock.get("metadata", {}).get("wikipedia_url", "")
-            if stock.get("symbol") and url.startswith("https://en.wikipedia.org/wiki/") and "#" not in url:
-                stocks.setdefault(unquote(url.partition("/wiki/")[2]).replace("_", " "), stock)
-    seen = Counter()
-    for title, stock in stocks.items():
+    seen = set()
+    for title, stock in index_members().items():
         name, symbol = re.sub(r" \(.*\)$", "", title), stock["symbol"]
         if not re.fullmatch(r"[A-Z0-9-]+(?:\.[A-Z]{1,2})?", symbol) or not is_plain(name.replace(",", "")):
             continue
-        symbol = re.sub(r"\.([AB])$", r"-\1", symbol)
         entry = by_title.get(title) or by_name.get(organization_key(name))
         if not entry and (listed := by_ticker.get(symbol)) and key_of(listed.name)[:4] == key_of(name)[:4]:
             entry = listed
         id = entry.id if entry else f"organization:{name_key(bare(name), 'organization')}"
-        seen[id] += 1
-        if (
-            seen[id] > 1
-            or (not entry and id in WRITTEN)
-            or (entry and entry.tickers and symbol not in entry.tickers)
-        ):
+        is_another = (entry.tickers and symbol not in entry.tickers) if entry else id in WRITTEN
+        if is_another or not seen.isdisjoint((id, symbol)):
             continue
-        country = codes.get(stock.get("country", "").rpartition(", ")[2]) or (
-            "US" if "." not in symbol else "-"
-        )
+        seen.update((id, symbol))
+        country = entry.country if entry else country_of(stock, codes)
         # A firm's former ISINs and its bonds' are listed too, so only a sole one of its country is sure.
-        isins = stock.get("isins") or []
-        isins = [isin for isin in isins if isin.startswith(country)]
-        shown = (
-            entry.name
-            if entry
-            else re.sub(r",? (?:Inc\.?|plc|PLC|Corporation|AG|SE|N\.V\.|S\.A\.)$", "", name)
-        )
+        isins = [isin for isin in stock.get("isins") or () if country and isin.startswith(country)]
+        isins = [] if symbol in WRONG_ISINS else isins
+        shown = entry.name if entry else LEGAL_FORM.sub("", name)
+        names = [shown, *([name] if organization_key(name) != organization_key(shown) else [])]
+        if not entry and is_ambiguous(shown):
+            names[0] += "?"
         cells = {"w": title != shown and title, "t": symbol, "isin": len(isins) == 1 and isins[0]}
-        yield (
-            "company",
-            country,
-            row(
-                1.5, [shown, *([name] if organization_key(name) != organization_key(shown) else [])], **cells
-            ),
-        )
+        # Or the row of Merck KGaA would be joined to Merck's.
+        if (key := id.partition(":")[2]) != name_key(bare(shown), "organization"):
+            cells["id"] = key
+        yield "company", country or "-", row(1.5, names, **cells)
 
 
 def nicknames():

@@ -44,7 +44,8 @@ START = {
     "off topic, short": -1.5, "on topic, full": 1, "off topic, full": -0.5, "a related name is there": 1.5,
     "a related name is there, of a place": 2.5, "a small town, and not its state": -2.5, "how postal": 2,
     "a leader's surname": 1, "a leader's surname after a title": 1, "its full name is there": 3,
-    "The is part of it": 6,
+    "The is part of it": 6, "nothing backs a common name": -7,
+    "a state with a country's name, at home": 3, "letters that are its name": 1.2,
 }  # fmt: skip
 # The weight of the squared distance from those values, against the examples' summed loss. It is high
 # because editors link only what has a page, which makes any obscure candidate look safe.

@@ -9,8 +9,8 @@ from pipeline.identity.identifying import Identifier
 from schemas.article import Article
 from schemas.ranked import Mention
 
-TYPES = {"p": "person", "o": "organization", "l": "place", "x": "other"}
-MARK = re.compile(r"\[(?P<text>[^|\]]+)\|(?P<type>[polxPOLX])(?P<cluster>\d?)\]")
+TYPES = {"p": "person", "o": "organization", "l": "place", "t": "product", "x": "other"}
+MARK = re.compile(r"\[(?P<text>[^|\]]+)\|(?P<type>[poltxPOLTX])(?P<cluster>\d?)\]")
 
 
 def read_marks(marked, field="text", id="a"):

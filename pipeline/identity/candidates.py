@@ -5,7 +5,15 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from pipeline.identity.builtin import built_in
-from pipeline.identity.entries import NATIONAL_KINDS, UNTYPED, Entry, Match, sound_key, without_description
+from pipeline.identity.entries import (
+    GENERATIONS,
+    NATIONAL_KINDS,
+    UNTYPED,
+    Entry,
+    Match,
+    sound_key,
+    without_description,
+)
 from pipeline.identity.spelling import (
     is_abbreviation,
     is_plainly_an_organization,
@@ -33,10 +41,11 @@ _OTHER_SCRIPTS = frozenset(
     "AE AF AM BD BG BH BY DZ EG ER ET GE GR IL IQ IR JO KG KW KZ LB LY MA MR OM PK PS QA RU SA SD SO SY TJ "  # noqa: SIM905
     "TM TN UA UZ YE".split()
 )
-_GENERATIONS = frozenset({"jr", "sr", "ii", "iii", "iv"})
 _LONGEST_COUNTRY = 3
 _NEAR_IN_FAME = 1
+_NAMED_BY_LETTERS = frozenset({"company", "brand", "league", "concept"})
 _FAMOUS = 3
+_KNOWN_FIRM = 2
 
 
 class Candidate(NamedTuple):
@@ -44,11 +53,13 @@ class Candidate(NamedTuple):
     Args:
         how: How the name fits: a `How`, or `variant`, `respelled`, `trimmed` or `national`.
         reliance: Which of the linker's weights for the article's country apply.
+        needs_backing: Whether the name is too common to mean it unless the article gives another sign.
     """
 
     entry: Entry
     how: str
     reliance: str
+    needs_backing: bool
     features: Features
 
 
@@ -61,16 +72,9 @@ def find_candidates(find: Find, name: str, type: str) -> list[Candidate]:
     if not (matches := find_matches(find, name, type)):
         return []
     found = [
-        _describe(entry, how, name, type)
+        _describe(entry, how, name, type, is_shared=len(matches) > 1)
         for entry, how in matches.items()
-        # A person may be called Chad or Paris, but not Germans or New Zealand.
-        if not (
-            type == "person"
-            and entry.type == "place"
-            and how != "people"
-            and name.istitle()
-            and " " not in name
-        )
+        if not _is_ruled_out(entry, how, name, type)
     ]
     for each in found if len(found) > 1 else ():
         lag = (
@@ -80,6 +84,13 @@ def find_candidates(find: Find, name: str, type: str) -> list[Candidate]:
         if each.entry.kind == "city" and lag > _NEAR_IN_FAME:
             each.features.append(("outshone by a namesake", lag - _NEAR_IN_FAME))
     return found
+
+
+def _is_ruled_out(entry: Entry, how: str, name: str, type: str) -> bool:
+    if type != "person":
+        return entry.type == "person" and entry.is_unsure(key_of(name))
+    # A person may be called Chad or Paris, but not Germans or New Zealand.
+    return entry.type == "place" and how != "people" and name.istitle() and " " not in name
 
 
 def find_matches(find: Find, name: str, type: str | None) -> dict[Entry, str]:
@@ -96,6 +107,8 @@ def find_matches(find: Find, name: str, type: str | None) -> dict[Entry, str]:
         matches += _organizations(find, name)
     if not matches and type not in ("person", "place", None) and without_title(name) != name:
         matches += _people(find, name)
+    if not matches and type == "product":
+        matches += _products(find, name)
     found: dict[str, tuple[Entry, str]] = {}
     for entry, how in matches:
         for each in map(entry.typed, [type] if type else ENTITY_TYPES) if entry.kind == UNTYPED else [entry]:
@@ -154,6 +167,17 @@ def _organizations(find: Find, name: str) -> Iterator[tuple[Entry, str]]:
     yield from _national_bodies(find, key, is_possessive="'s " in name or "’s " in name)
 
 
+def _products(find: Find, name: str) -> Iterator[tuple[Entry, str]]:
+    """In the plural, or after its maker's name: "iPhones", "Tesla Cybertruck"."""
+    key = key_of(name)
+    for singular in (key[:-1], key.removesuffix("es")) if key.endswith("s") else ():
+        yield from ((entry, "trimmed") for entry, _ in find(singular) if entry.type == "product")
+    maker, _, rest = key.partition("-")
+    for entry, _ in find(rest):
+        if entry.type == "product" and key_of(entry.owner) == maker:
+            yield entry, "trimmed"
+
+
 def _national_bodies(find: Find, key: str, *, is_possessive: bool) -> Iterator[tuple[Entry, str]]:
     """The names that say whose a body is: "Australia's Senate", "Indian Supreme Court", "Senate of Italy"."""
     words, code_of = key.split("-"), built_in().country_codes.get
@@ -204,7 +228,7 @@ def _variant(words: list[str], entry: Entry) -> str | None:
         # Two middle initials or a "Jr." are there to tell a person from a relative.
         if (
             words[-1] != known[-1]
-            or words[-1] in _GENERATIONS
+            or f"-{words[-1]}" in GENERATIONS
             or len(words) > 2 + is_famous
             or len(known) != 2
         ):
@@ -218,7 +242,7 @@ def _run_together(words: list[str]) -> str:
     return sound_of("-".join(words)).replace("-", "")
 
 
-def _describe(entry: Entry, how: str, name: str, type: str) -> Candidate:
+def _describe(entry: Entry, how: str, name: str, type: str, *, is_shared: bool) -> Candidate:
     key = key_of(name)
     is_one_word = "-" not in (person_key(name) if how == "surname" else key)
     is_town = entry.kind == "city" and entry.fame < _FAMOUS
@@ -239,7 +263,9 @@ def _describe(entry: Entry, how: str, name: str, type: str) -> Candidate:
             features.append(("place as team", 1))
         if is_sure and not is_one_word:
             features.append(("other type, long name", 1))
-    if how == "abbreviation" and not name.isupper():
+    if how == "abbreviation" and name == entry.name and len(key) > 2 and entry.kind in _NAMED_BY_LETTERS:
+        features.append(("letters that are its name", 1))
+    elif how == "abbreviation" and not name.isupper():
         features.append(
             ("short abbreviation in lower case" if len(key) < 4 else "abbreviation in lower case", 1)
         )
@@ -247,7 +273,14 @@ def _describe(entry: Entry, how: str, name: str, type: str) -> Candidate:
         features.append(("word in capitals", 1))
     if name.islower() and not entry.name.islower():
         features.append(("lower case", 1))
-    return Candidate(entry, how, _reliance(entry, how, key), features)
+    needs_backing = (
+        entry.is_unsure(key)
+        # Teams go by the names of towns and of common things: "Leeds", "Palace", "the Heat".
+        or (entry.kind == "team" and how == "alias" and is_one_word)
+        # "Lincoln" is seldom Lincoln Financial.
+        or (how == "short" and is_shared and entry.kind == "company" and entry.fame < _KNOWN_FIRM)
+    )
+    return Candidate(entry, how, _reliance(entry, how, key), needs_backing, features)
 
 
 def _reliance(entry: Entry, how: str, key: str) -> str:
@@ -255,8 +288,9 @@ def _reliance(entry: Entry, how: str, key: str) -> str:
         return "none"
     if entry.kind in NATIONAL_KINDS and _is_generic(entry, how, key):
         return "national"
-    # Agencies and broadcasters are cited wherever the news is.
-    if how == "surname" or (how == "abbreviation" and entry.kind != "outlet"):
+    # News agencies are cited wherever the news is, and a firm such as BMW has no other name abroad.
+    is_global = entry.kind == "outlet" or (entry.kind in _NAMED_BY_LETTERS and key == key_of(entry.name))
+    if how == "surname" or (how == "abbreviation" and not is_global):
         return how
     return "town" if entry.kind == "city" and entry.fame <= _FAMOUS else "name"
 

@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from pipeline.identity.builtin import built_in
 from pipeline.identity.candidates import AREA_KINDS
@@ -48,11 +49,19 @@ _TOPIC_KINDS = {
 TOPIC_OF_KIND = {kind: topic for topic, kinds in _TOPIC_KINDS.items() for kind in kinds.split()}
 
 
+class Votes(NamedTuple):
+    """How often each country (by its code) and region is pointed to, and the two leading countries."""
+
+    by_area: dict[str, int]
+    leaders: list[tuple[int, str]]
+
+
 class Context:
     """Each part is worked out when it is first needed."""
 
     def __init__(self, article: Article) -> None:
         self._article = article
+        self._beside: dict[tuple[str, int], list[str]] = {}
         self._opening = f"{article.title[:_OPENING]}\n{article.text[:_OPENING]}"
 
     @cached_property
@@ -67,16 +76,16 @@ class Context:
         title = min(_SEARCHED, len(self._article.title)) + 1
         return ("title", offset) if offset < title else ("text", offset - title)
 
-    def votes(self, without: str) -> dict[str, int]:
-        """How often each country (by its code) and region is pointed to, but for the name with this key."""
+    def votes(self, without: str) -> Votes:
+        """Those of all the names in the opening but the one with this key."""
         landmarks, votes = self._landmarks
         if without not in landmarks:
             return votes
         entry, count = landmarks[without]
-        return votes | {area: votes[area] - count for area in areas_of(entry)}
+        return _count(votes.by_area | {area: votes.by_area[area] - count for area in areas_of(entry)})
 
     @cached_property
-    def _landmarks(self) -> tuple[dict[str, tuple[Entry, int]], dict[str, int]]:
+    def _landmarks(self) -> tuple[dict[str, tuple[Entry, int]], Votes]:
         landmarks: dict[str, tuple[Entry, int]] = {}
         for found in filter(None, map(landmarks_in, _CAPITALIZED.findall(self._opening))):
             for key, entry in found:
@@ -85,7 +94,7 @@ class Context:
         for entry, count in landmarks.values():
             for area in areas_of(entry):
                 votes[area] = votes.get(area, 0) + count
-        return landmarks, votes
+        return landmarks, _count(votes)
 
     @cached_property
     def topics(self) -> dict[str, float]:
@@ -94,8 +103,13 @@ class Context:
         total = counts.total() + 1
         return {topic: count / total for topic, count in counts.items()}
 
-    def beside(self, mention: Mention) -> Iterator[Entry]:
-        """The places of "India's ruling …" and "… in London"."""
+    def countries_beside(self, mention: Mention) -> list[str]:
+        """The codes of the countries of "India's ruling …" and "… in London"."""
+        if (position := (mention.field, mention.start)) not in self._beside:
+            self._beside[position] = [place.country for place in self._places_beside(mention)]
+        return self._beside[position]
+
+    def _places_beside(self, mention: Mention) -> Iterator[Entry]:
         text = self.field(mention)
         before = _BEFORE.search(text, max(0, mention.start - _NEARBY), mention.start)
         for found in (before, _AFTER.match(text, mention.end)):
@@ -115,11 +129,9 @@ class Context:
                 yield max(run.start() - mention.end, mention.start - run.end()), entry
 
 
-def leading_countries(votes: dict[str, int]) -> list[tuple[int, str]]:
-    """The two with the most votes, the first first."""
-    return sorted([(count, area) for area, count in votes.items() if len(area) == 2 and count], reverse=True)[
-        :2
-    ]
+def _count(by_area: dict[str, int]) -> Votes:
+    countries = [(count, area) for area, count in by_area.items() if len(area) == 2 and count]
+    return Votes(by_area, sorted(countries, reverse=True)[:2])
 
 
 def areas_of(entry: Entry) -> tuple[str, ...]:
@@ -149,7 +161,7 @@ def _landmark(key: str, is_in_capitals: bool) -> Entry | None:
     if not matches:
         return None
     entry, how = max(matches, key=_fame_by_this_name)
-    if not (country := entry.country):
+    if not (country := entry.country) or entry.is_unsure(key):
         return None
     for match in matches:
         if match.entry.country != country and _fame_by_this_name(match) > entry.fame - 1:

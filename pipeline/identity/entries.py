@@ -57,6 +57,7 @@ class Entry:
         region: The name of the state or province that a place is in.
         owner: The name of the firm that owns it.
         related: Names that its articles tend to hold.
+        unsure: Those of its names that as often mean something else, such as "Commission" or "CCTV".
     """
 
     id: str
@@ -72,10 +73,20 @@ class Entry:
     region: str = ""
     owner: str = ""
     related: tuple[str, ...] = ()
+    unsure: tuple[str, ...] = ()
 
     @property
     def country(self) -> str:
         return self.links.get("country", "")
+
+    def is_unsure(self, key: str) -> bool:
+        return any(key_of(bare(name)) == key for name in self.unsure) if self.unsure else False
+
+    def is_meant_by(self, typed: str) -> bool:
+        """With no article to go by, an unsure name means only a firm, and only with its capital."""
+        return not self.is_unsure(key_of(typed)) or (
+            self.kind in ("company", "brand") and not typed.islower()
+        )
 
     def resembles(self, name: str) -> bool:
         """Whether the name starts as one of its own does, or one of the two gives the other's initials."""
@@ -97,6 +108,7 @@ class Entry:
         self.people = tuple(dict.fromkeys(self.people + other.people))
         self.tickers = tuple(dict.fromkeys(self.tickers + other.tickers))
         self.related = tuple(dict.fromkeys(self.related + other.related))
+        self.unsure = tuple(dict.fromkeys(self.unsure + other.unsure))
         self.postal = self.postal or other.postal
         self.region = self.region or other.region
         self.owner = self.owner or other.owner

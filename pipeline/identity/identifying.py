@@ -1,11 +1,12 @@
 """From what a model found to identities: by the article's own words, by the linker, then by the aliases."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from pipeline.analysis import FoundEntity
 from pipeline.identity.aliases import Alias
 from pipeline.identity.candidates import place_name
-from pipeline.identity.context import Context, leading_countries
+from pipeline.identity.context import Context
 from pipeline.identity.entries import Identity, code_key, root_key
 from pipeline.identity.knowledge import Knowledge
 from pipeline.identity.linker import Shortlist, link
@@ -21,6 +22,10 @@ _MOST_SPLITS = 8
 _LONGEST_WRAPPED = 3
 _MOST_FORMS = 20
 _MENTIONS_PINNED = 5
+_KINDS_BEFORE = {
+    **dict.fromkeys(("government", "administration", "regime"), ("country", "politician")),
+    **dict.fromkeys(("people", "citizens"), ("country",)),
+}
 
 
 class Identifier:
@@ -63,7 +68,7 @@ class Identifier:
         forms = forms_of(entity.mentions, "name")
         if len(distinct := tuple(dict.fromkeys(forms))) < 2:
             return True
-        name = self._knowledge.name(choose_name(forms, entity.type), entity.type)
+        name = self._choose(forms, distinct[:_MOST_FORMS], entity.type)
         if self._knowledge.strangers(name.text, distinct[:_MOST_FORMS], entity.type):
             return False
         return (
@@ -76,15 +81,14 @@ class Identifier:
         entity, knowledge = self.entities[index], self._knowledge
         if not (forms := forms_of(entity.mentions, "name")):
             return
-        is_one_form = forms.count(forms[0]) == len(forms)
-        name = knowledge.name(forms[0] if is_one_form else choose_name(forms, entity.type), entity.type)
-        strangers = [] if is_one_form else self._strangers(entity, name, forms)
-        if (
-            not (strangers or name.sure)
-            and entity.type == "place"
-            and len(forms) > 1
-            and name.shortlist.candidates
-        ):
+        if forms.count(forms[0]) == len(forms):
+            name, strangers = knowledge.name(forms[0], entity.type), []
+        else:
+            distinct = tuple(dict.fromkeys(forms))[:_MOST_FORMS]
+            name = self._choose(forms, distinct, entity.type)
+            strangers = self._strangers(entity, name, distinct)
+        is_in_doubt = not (strangers or name.sure) and name.shortlist.candidates
+        if is_in_doubt and entity.type == "place" and len(forms) > 1:
             strangers = other_place(entity, name, self.context, knowledge.find)
         if strangers and splits:
             self.entities[index], part = split(entity, index, strangers)
@@ -94,15 +98,18 @@ class Identifier:
         else:
             self.named[index] = Named(entity, name)
 
-    def _strangers(self, entity: FoundEntity, name: Name, forms: list[str]) -> list[Mention]:
-        if others := self._knowledge.strangers(
-            name.text, tuple(dict.fromkeys(forms))[:_MOST_FORMS], entity.type
-        ):
+    def _choose(self, forms: Sequence[str], distinct: tuple[str, ...], type: str) -> Name:
+        return self._knowledge.known_form(choose_name(forms, type), distinct, type)
+
+    def _strangers(self, entity: FoundEntity, name: Name, distinct: tuple[str, ...]) -> list[Mention]:
+        if others := self._knowledge.strangers(name.text, distinct, entity.type):
             return [each for each in entity.mentions if each.kind == "name" and bare(each.text) in others]
         return famous_relative(entity, name, self.context, self._knowledge.name)
 
     def _describe(self, entity: FoundEntity) -> Identity | None:
         description = choose_description(entity.mentions)
+        if governed := self._governed(description):
+            return governed
         # Models take "the Russians", "the city of Lyon" and "Forbes magazine" for descriptions.
         core = place_name(description) if entity.type == "place" else description
         if core[:1].isupper() and (core != description or core.count(" ") < _LONGEST_WRAPPED):
@@ -116,6 +123,22 @@ class Identifier:
         for alias in self._knowledge.aliases.described(description) if identity and self._has_aliases else ():
             return self._given.setdefault(alias, self._knowledge.identity_of(alias, entity.type))
         return identity
+
+    def _governed(self, description: str) -> Identity | None:
+        """A government counts as its country or its head: "the Kenyan government", "the Modi government"."""
+        noun, _, whose = description.partition(" of ")
+        if not whose:
+            whose, _, noun = description.rpartition(" ")
+        if not (kinds := _KINDS_BEFORE.get(noun.lower())):
+            return None
+        index = self._by_form.get(bare(whose))
+        found = None if index is None else self.identity(index)
+        return found if found and found.entry and found.entry.kind in kinds else None
+
+    @cached_property
+    def _by_form(self) -> dict[str, int]:
+        named = reversed(self.named.items())
+        return {form: index for index, each in named for form in forms_of(each.entity.mentions, "name")}
 
     def _identify(self, named: Named) -> Identity | None:
         if named.ticker:
@@ -144,11 +167,7 @@ class Identifier:
             each.reliance != "national" or each.how == "short" for each in shortlist.candidates
         ):
             return identity
-        (most, code), (next_most, _), *_ = [
-            *leading_countries(self.context.votes(shortlist.key)),
-            (0, ""),
-            (0, ""),
-        ]
+        (most, code), (next_most, _), *_ = [*self.context.votes(shortlist.key).leaders, (0, ""), (0, "")]
         country = self._knowledge.country(code) if most >= 2 * max(next_most, 1) else None
         if not country or any(each.entry.country == code for each in shortlist.candidates):
             return identity

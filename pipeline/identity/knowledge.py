@@ -8,12 +8,12 @@ from pipeline.identity.aliases import Alias, Aliases
 from pipeline.identity.builtin import built_in
 from pipeline.identity.candidates import Find, find_matches
 from pipeline.identity.entries import Entry, Identity, Match, Source, id_key, name_key
-from pipeline.identity.names import Name, read_name
+from pipeline.identity.names import Name, known_form, read_name
 from pipeline.identity.spelling import CACHE_SIZE, bare, is_abbreviation, key_of
 from pipeline.identity.splitting import find_stranger_forms
 
 # Raise it when a change to the code gives other ids, so that `relink` sees that there is work to do.
-_RULES = 1
+_RULES = 2
 _FULL_NAMES = frozenset({"name", "alias", "abbreviation", "people", "national", "variant", "respelled"})
 
 
@@ -24,6 +24,7 @@ class Knowledge:
         self.aliases = aliases or Aliases()
         self._imported = imported
         self.name = lru_cache(CACHE_SIZE)(self._name)
+        self.known_form = lru_cache(CACHE_SIZE // 4)(partial(known_form, self.name))
         self.strangers = lru_cache(CACHE_SIZE // 4)(partial(find_stranger_forms, self.name))
         self.alias_of = lru_cache(CACHE_SIZE // 4)(self._alias_of)
         self.identity_of = lru_cache(CACHE_SIZE)(self._identity_of)
@@ -58,6 +59,7 @@ class Knowledge:
             if how in _FULL_NAMES
             and type in (None, entry.type)
             and (how != "abbreviation" or not name.islower())
+            and entry.is_meant_by(bare(name))
         ]
         fitting.sort(key=lambda entry: -entry.fame)
         if not fitting or (fitting[0].kind == "city" and fitting[0].fame < 2 and type != "place"):

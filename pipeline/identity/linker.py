@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from pipeline.identity.builtin import WEIGHTS
 from pipeline.identity.candidates import Candidate, Features
-from pipeline.identity.context import TOPIC_OF_KIND, Context, areas_of, leading_countries
+from pipeline.identity.context import TOPIC_OF_KIND, Context, areas_of
 from pipeline.identity.entries import Entry
 from pipeline.identity.spelling import bare, key_of
 from schemas.ranked import Mention
@@ -23,6 +23,7 @@ HOUSEHOLD_FAME = 4
 _SETTLED_LEAD = 3.5
 _SETTLED_PRIOR = {"none": 2.2, "name": 2.2, "abbreviation": 2.6, "town": 2.6}
 _SMALL_TOWN = 2
+_FAMOUS_TEAM = 3
 _HOPELESS = -7
 _MOST_CANDIDATES = 24
 _MENTIONS_READ = 2
@@ -61,7 +62,8 @@ def make_shortlist(name: str, candidates: Sequence[Candidate]) -> Shortlist:
     if not kept:
         return _NO_CANDIDATES
     (prior, best), *rivals = kept
-    is_settled = prior >= _SETTLED_PRIOR.get(best.reliance, math.inf) and not any(
+    needed = math.inf if best.needs_backing else _SETTLED_PRIOR.get(best.reliance, math.inf)
+    is_settled = prior >= needed and not any(
         prior - other < _SETTLED_LEAD or (rival.entry.name.startswith("The ") and rival.how == "name")
         for other, rival in rivals
     )
@@ -91,61 +93,78 @@ def probabilities(shortlist: Shortlist, mentions: Sequence[Mention], context: Co
 
 def weigh_article(shortlist: Shortlist, mentions: Sequence[Mention], context: Context) -> list[Features]:
     """For each candidate, what the article says for and against it."""
-    votes = context.votes(without=shortlist.key)
-    leaders = leading_countries(votes)
-    beside: set[str] = set()
-    if any(each.reliance == "national" for each in shortlist.candidates):
-        named = [mention for mention in mentions if mention.kind == "name"][:_MENTIONS_READ]
-        beside = {place.country for mention in named for place in context.beside(mention)}
     found = []
     for candidate in shortlist.candidates:
-        features = _company_kept(candidate, mentions, context)
+        features = _company_kept(candidate, shortlist, mentions, context)
         if candidate.how == "surname":
             features += _as_surname(candidate.entry, shortlist, mentions, context)
-        entry, reliance = candidate.entry, candidate.reliance
-        if reliance != "none" or entry.kind == "country":
-            home = votes.get(country := entry.country, 0)
-            abroad = max([count for count, area in leaders if area != country], default=0)
-            features.append((f"{reliance} at home", home / (home + abroad + 1)))
-            features.append(
-                (f"{reliance} {'abroad' if home else 'only abroad'}", abroad / (home + abroad + 1))
-            )
-            if beside and reliance == "national":
-                features.append(("its country beside it" if country in beside else "another beside it", 1))
-            if entry.type == "place" and any(map(votes.get, areas_of(entry)[1:])):
-                features.append(("its region is named", 1))
-            elif (
-                entry.region
-                and entry.fame < _SMALL_TOWN
-                and country != "GB"
-                and entry.region not in context.text
-            ):
-                features.append(("a small town, and not its state", 1))
+        if candidate.reliance != "none" or candidate.entry.kind == "country":
+            features += _setting(candidate, shortlist, context)
+        if candidate.reliance == "national" and (beside := _countries_beside(mentions, context)):
+            is_its = candidate.entry.country in beside
+            features.append(("its country beside it" if is_its else "another beside it", 1))
         found.append(features)
     return found
 
 
-def _company_kept(candidate: Candidate, mentions: Sequence[Mention], context: Context) -> Features:
-    entry = candidate.entry
+def _countries_beside(mentions: Sequence[Mention], context: Context) -> set[str]:
+    named = [mention for mention in mentions if mention.kind == "name"][:_MENTIONS_READ]
+    return {country for mention in named for country in context.countries_beside(mention)}
+
+
+def _setting(candidate: Candidate, shortlist: Shortlist, context: Context) -> Features:
+    """How much of the article is set in the candidate's country, and in its region."""
+    entry, reliance = candidate.entry, candidate.reliance
+    country, (votes, leaders) = entry.country, context.votes(without=shortlist.key)
+    home, abroad = votes.get(country, 0), next((count for count, area in leaders if area != country), 0)
+    features: Features = [
+        (f"{reliance} at home", home / (home + abroad + 1)),
+        (f"{reliance} {'abroad' if home else 'only abroad'}", abroad / (home + abroad + 1)),
+    ]
+    if entry.type != "place":
+        return features
+    if entry.kind == "state" and shortlist.candidates[0].entry.kind == "country":
+        features.append(("a state with a country's name, at home", features[0][1]))
+    if any(map(votes.get, areas_of(entry)[1:])):
+        features.append(("its region is named", 1))
+    elif entry.region and entry.fame < _SMALL_TOWN and country != "GB" and entry.region not in context.text:
+        features.append(("a small town, and not its state", 1))
+    return features
+
+
+def _company_kept(
+    candidate: Candidate, shortlist: Shortlist, mentions: Sequence[Mention], context: Context
+) -> Features:
+    """The article's topic, and the other names in it."""
+    entry, needs_backing = candidate.entry, candidate.needs_backing
     features: Features = []
     if topic := TOPIC_OF_KIND.get(entry.kind):
         topics = context.topics
         length = "full" if candidate.how == "name" and " " in entry.name else "short"
         share = topics.get(topic, 0)
         features += [(f"on topic, {length}", share), (f"off topic, {length}", sum(topics.values()) - share)]
-    if entry.kind == "team" and candidate.how != "name":
-        features.append(("a team's short name, in sport", context.topics.get("sport", 0)))
+        if entry.kind == "team" and candidate.how != "name" and share:
+            features.append(("a team's short name, in sport", share))
+            needs_backing = needs_backing and _lacks_its_town(entry, context)
     for name in (*entry.related, entry.owner) if entry.owner else entry.related:
         if name.removesuffix(" Party") in context.text:
             features.append(("a related name is there" + ", of a place" * (entry.type == "place"), 1))
+            needs_backing = False
             break
-    if candidate.how in ("abbreviation", "alias", "short") and _is_named_in_full(entry, mentions, context):
+    if candidate.how in ("abbreviation", "alias", "short") and _is_named_in_full(entry, shortlist, context):
         features.append(("its full name is there", 1))
-    if entry.name.startswith("The ") and any(
-        _follows_capital_the(mention, context) for mention in mentions[:3]
-    ):
+    elif needs_backing:
+        features.append(("nothing backs a common name", 1))
+    if entry.name.startswith("The ") and any(_follows_capital_the(each, context) for each in mentions[:3]):
         features.append(("The is part of it", 1))
     return features
+
+
+def _lacks_its_town(team: Entry, context: Context) -> bool:
+    """In North America many colleges are the Tigers or the Eagles too."""
+    return (
+        team.country in ("US", "CA") and team.fame < _FAMOUS_TEAM and team.name.split()[0] not in context.text
+    )
 
 
 def _as_surname(
@@ -162,8 +181,9 @@ def _as_surname(
     return features
 
 
-def _is_named_in_full(entry: Entry, mentions: Sequence[Mention], context: Context) -> bool:
-    return " " in entry.name and bare(entry.name) != bare(mentions[0].text) and entry.name in context.text
+def _is_named_in_full(entry: Entry, shortlist: Shortlist, context: Context) -> bool:
+    names = (entry.name, *entry.aliases) if entry.unsure else (entry.name,)
+    return any(" " in name and name in context.text and key_of(bare(name)) != shortlist.key for name in names)
 
 
 def _follows_capital_the(mention: Mention, context: Context) -> bool:

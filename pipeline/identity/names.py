@@ -1,7 +1,8 @@
 """An entity's name: which of its mentions gives it, and all that follows from it with no article."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import lru_cache
 
 from pipeline.identity.candidates import Find, find_candidates, place_name
@@ -10,6 +11,7 @@ from pipeline.identity.linker import Shortlist, make_shortlist
 from pipeline.identity.spelling import (
     CACHE_SIZE,
     bare,
+    initials_of,
     is_abbreviation,
     is_plainly_an_organization,
     key_of,
@@ -20,6 +22,12 @@ from schemas.ranked import Mention
 
 # Up to here, counting each item in turn is quicker than a table.
 _FEW = 12
+# A model sometimes cuts one off a firm's name.
+_BARE_LEGAL_FORMS = frozenset({"inc", "corp", "ltd", "llc", "plc"})
+_LEAST_LIKENESS = 0.93
+_PARTICLES = frozenset({"abu", "al", "bin", "da", "de", "del", "di", "el", "la", "le", "st.", "van", "von"})
+_FEWEST_LETTERS = 3
+
 
 @dataclass(slots=True, eq=False)
 class Name:
@@ -37,6 +45,9 @@ class Name:
     shortlist: Shortlist
     sure: Identity | None
     parts: tuple[str, ...]
+
+
+ReadName = Callable[[str, str], Name]
 
 
 def read_name(find: Find, text: str, type: str) -> Name:
@@ -102,13 +113,44 @@ def _most_frequent(items: Sequence[str]) -> str:
 def _fullest(forms: tuple[str, ...], commonest: str) -> str:
     """An article gives a name in full once and then shortens it, unless it began with the short one."""
     first = next(form for form in forms if holds(form, commonest) or spells(commonest, form))
-    return next((form for form in forms if spells(first, form)), first)
+    return next((form for form in forms if _is_short_for(first, form)), first)
+
+
+def _is_short_for(short: str, name: str) -> bool:
+    """Also "Ipsa" for its initials, and "UKHSA" or "ITC" for a name that has more letters or words."""
+    if " " in short or " " not in name:
+        return False
+    key = key_of(short)
+    if not is_abbreviation(short):
+        return len(key) > _FEWEST_LETTERS and key in initials_of(name)
+    is_in_capitals = len(key) >= _FEWEST_LETTERS and key.upper() in "".join(filter(str.isupper, name))
+    return key in initials_of(name) or (is_in_capitals and not holds(name, short))
+
+
+def known_form(read: ReadName, chosen: str, forms: tuple[str, ...], type: str) -> Name:
+    """In place of a chosen name that is unknown or unsure, a known form that is fuller or spelled right."""
+    name = read(chosen, type)
+    if not all(each.needs_backing for each in name.shortlist.candidates):
+        return name
+    for other in (read(form, type) for form in forms if form != chosen):
+        entry = next((each.entry for each in other.shortlist.candidates if each.how != "surname"), None)
+        if entry and " " not in chosen and holds(other.text, chosen):
+            return other
+        if entry and type != "person" and _is_misspelled(name.key, (entry.name, *entry.aliases)):
+            return read(entry.name, type) if other.is_abbreviation else other
+    return name
+
+
+def _is_misspelled(key: str, names: Sequence[str]) -> bool:
+    return key.count("-") > 1 and bool(get_close_matches(key, list(map(key_of, names)), 1, _LEAST_LIKENESS))
 
 
 def _personal_name(names: list[str]) -> str:
     commonest = _most_frequent(names)
     if " " in commonest:
-        return commonest
+        # "De Haan" is a surname.
+        longer = (name for name in names if name.endswith(f" {commonest}"))
+        return next(longer, commonest) if commonest.split()[0].lower() in _PARTICLES else commonest
     # Some sites' text runs a name into the card that it links to: "Okafor Ada OkaforMayor opens a bridge".
     full = [name for name in names if " " in name and name.count(commonest) < 2]
     words = set(key_of(commonest).split("-"))
@@ -127,7 +169,7 @@ def unlinked(name: str, type: str) -> Identity | None:
         type = "organization"
     shown = without_title(name) if type == "person" else place_name(name) if type == "place" else name
     key = name_key(shown, type)
-    return Identity(f"{type}:{key}", shown, type) if key else None
+    return Identity(f"{type}:{key}", shown, type) if key and key not in _BARE_LEGAL_FORMS else None
 
 
 def described(description: str, type: str) -> Identity | None:

@@ -121,7 +121,8 @@ def _meanings(text: str, type: str | None, knowledge: Knowledge) -> Iterator[tup
         is_word = how == "abbreviation" and len(name) < 4 and name.istitle()
         # A model's name may have a stray word before it. In "lawsuit Ada Okafor" the typist means that word.
         has_more = how == "trimmed" and entry.type == "person"
-        if type in (None, entry.type) and not (is_word or has_more) and (not exact or entry in exact):
+        fits = type in (None, entry.type) and entry.is_meant_by(name) and (not exact or entry in exact)
+        if fits and not (is_word or has_more):
             yield entry.fame - _DISCOUNTS.get(how, 0), entry, how
     if type in (None, "organization") and re.fullmatch(_SYMBOL, text.upper()):
         firms = _listed_as(text, knowledge)

@@ -9,9 +9,9 @@ from pipeline.analysis import FoundEntity
 from pipeline.identity.candidates import SURE_TYPES
 from pipeline.identity.context import Context
 from pipeline.identity.entries import Identity
-from pipeline.identity.names import Name
+from pipeline.identity.names import Name, ReadName
 from pipeline.identity.spelling import abbreviates, initials_of, without_title
-from pipeline.identity.splitting import ReadName, of_someone_famous
+from pipeline.identity.splitting import of_someone_famous
 from pipeline.text.tickers import find_tickers
 from schemas.article import Article
 
@@ -59,9 +59,9 @@ class ShortForms:
                 ends = range(ticker.start, (gap.start() if gap else ticker.start) - 1, -1)
                 firm = next(filter(None, (self._by_end.get((field, end)) for end in ends)), None)
                 if firm and not firm.ticker:
-                    self._by_ticker[ticker.symbol] = firm
-                    is_code = text.find(f"{ticker.symbol}.{ticker.exchange}", ticker.start, ticker.end) >= 0
-                    firm.ticker = f"{ticker.symbol}.{ticker.exchange}".upper() if is_code else ticker.symbol
+                    code = f"{ticker.symbol}.{ticker.exchange}"
+                    self._by_ticker[ticker.symbol] = self._by_ticker[code] = firm
+                    firm.ticker = code.upper() if code in text[ticker.start : ticker.end] else ticker.symbol
 
     def in_full(self, short: Named) -> Named | None:
         """The entity of which this one is a short form."""

@@ -43,7 +43,8 @@ _ONE_MIDDLE_INITIAL = re.compile(r"^(\w{2,}) [A-Z]\.? (?=\w{2})")
 _ORGANIZATION_ENDINGS = frozenset(
     "inc corp corporation ltd llc plc gmbh company group holdings partners industries technologies systems "  # noqa: SIM905
     "airlines airways shipping logistics motors foods pharmaceuticals insurance securities capital "
-    "association federation foundation institute council commission committee agency authority ministry".split()
+    "association federation foundation institute council commission committee agency authority "
+    "ministry".split()
 )
 # Most two-letter forms are something else in English news: "Reform UK", "the Scottish FA".
 _SHORT_FORMS = frozenset({"ab", "ag", "as", "bv", "co", "kg", "kk", "lp", "nv", "oy", "sa", "se"})

@@ -2,20 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from pipeline.analysis import FoundEntity
 from pipeline.identity.builtin import built_in
 from pipeline.identity.candidates import Find
 from pipeline.identity.context import Context
+from pipeline.identity.entries import root_key
 from pipeline.identity.linker import HOUSEHOLD_FAME, link
-from pipeline.identity.names import Name, holds
+from pipeline.identity.names import Name, ReadName, holds
 from pipeline.identity.places import pin
 from pipeline.identity.spelling import abbreviates, bare, key_of, without_title
 from schemas.ranked import Mention
-
-ReadName = Callable[[str, str], Name]
 
 _SURE_PRIOR = 1.5
 _MOST_PINNED = 30
@@ -45,10 +44,24 @@ def _other_entity(form: Name, name: Name) -> str | None:
     if theirs[0].how == "surname":
         is_apart = form.shortlist.has_household_name and not built_in().is_given_name(form.key)
         return theirs[0].entry.id if is_apart else None
+    # Letters that are another's, and don't shorten this known name.
+    if (
+        own
+        and form.is_abbreviation
+        and len(form.key) > 2
+        and not shares_a_word
+        and not _is_ticker(form, name)
+    ):
+        return theirs[0].entry.id
     # An unknown name that shares a word with a known one may be another way to write it.
     if form.shortlist.priors[0] < _SURE_PRIOR or (shares_a_word and not own and not form.parts):
         return None
     return theirs[0].entry.id
+
+
+def _is_ticker(form: Name, name: Name) -> bool:
+    tickers = (ticker for each in name.shortlist.candidates for ticker in each.entry.tickers)
+    return root_key(form.text) in map(root_key, tickers)
 
 
 def famous_relative(entity: FoundEntity, name: Name, context: Context, read: ReadName) -> list[Mention]:

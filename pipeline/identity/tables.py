@@ -7,6 +7,7 @@ from pipeline.identity.spelling import bare
 
 _LINKS = {"q": "wikidata", "g": "geonames", "isin": "isin"}
 _NO_TITLE = "?"
+_UNSURE = "?"
 
 
 def read_table(lines: Iterable[str]) -> Iterator[Entry]:
@@ -21,7 +22,7 @@ def read_table(lines: Iterable[str]) -> Iterator[Entry]:
 def read_row(line: str, kind: str, country: str) -> Entry:
     first, *tagged = line.split(" | ")
     fame, _, names = first.partition(" ")
-    name, *aliases = names.split("; ")
+    name, *aliases = names.replace(_UNSURE, "").split("; ")
     cells = dict(cell.split("=", 1) for cell in tagged)
     type, tickers = TYPE_OF_KIND[kind], tuple(cells.get("t", "").split())
     links = {}
@@ -46,6 +47,7 @@ def read_row(line: str, kind: str, country: str) -> Entry:
         region=cells.get("in", ""),
         owner=cells.get("o", ""),
         related=_names(cells.get("r")),
+        unsure=tuple(each.removesuffix(_UNSURE) for each in names.split("; ") if each.endswith(_UNSURE)),
     )
 
 

@@ -1,5 +1,8 @@
+import pytest
+
 from pipeline.analysis import Analysis, FoundEntity, FoundRelation
-from pipeline.assembly import assemble
+from pipeline.assembly import assemble, relink
+from pipeline.identity import default_knowledge
 from schemas.article import Article
 from schemas.ranked import Mention
 
@@ -23,6 +26,16 @@ def test_by_default_unnamed_entities_are_listed_only_among_the_top_ten():
     assert names(entities) == [*NOUNS[:10], "Okafor"]
     assert names(entities, top="all") == [*NOUNS, "Okafor"]
     assert names(entities, top=2) == NOUNS[:2]
+
+
+@pytest.mark.parametrize(("salience", "first"), [(0.45, "Lagos"), (0.9, "rope Okafor Lagos")])
+def test_a_description_ranks_below_the_names_in_it_unless_it_is_main(salience, first):
+    entities = [found("rope Okafor Lagos", salience, "nominal"), found("Lagos", 0.3), found("Okafor", 0.2)]
+    result = assemble(ARTICLE, Analysis([*entities, found("port", 0.1, "nominal")]), model="test", top=None)
+    ranked = [entity.name for entity in result.entities]
+    assert (ranked[0], ranked[-1]) == (first, "port") and ranked.index("Okafor") == ranked.index("Lagos") + 1
+    assert relink(result, default_knowledge()) == result
+    assert entities[0].salience == salience
 
 
 def test_entities_with_one_id_merge_and_links_follow_them():

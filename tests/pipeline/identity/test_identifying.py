@@ -74,6 +74,12 @@ def test_different_entities_keep_different_ids(marked):
         ),
         ("The [Eastern Cricket Board|O] (ECB) met. The [ECB|O] voted.", "Eastern Cricket Board"),
         ("[Pennywort Foods|O] shut. [Pennywort|O] was sorry.", "Pennywort Foods"),
+        (
+            "[Gvda|O1] met. [Gvda|O1] is the [Green Valleys Dairy Association|O1].",
+            "Green Valleys Dairy Association",
+        ),
+        ("[UKQA|O1] met. [UKQA|O1] is the [UK Quay Agency|O1].", "UK Quay Agency"),
+        ("[Ilse Van Aar|P1] spoke. [Van Aar|P1] sat, and [Van Aar|P1] left.", "Ilse Van Aar"),
         ("[Sumi|O] rose, and [SUMI|X] fell.", "Sumi"),
         ("The [Bank of Kenya Workers|O] met. The [BKW|O] voted.", "Bank of Kenya Workers"),
     ],

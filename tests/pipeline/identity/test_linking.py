@@ -25,6 +25,11 @@ from tests.marks import identities, ids, ranked
         ("organization:forbes", ["[Forbes|O]", "[Forbes magazine|o]"]),
         ("place:ontario", ["[Canadian Province of Ontario|L]", "[the province of Ontario|l]"]),
         ("place:cologne", ["[Köln|L]", "[Koeln|L]", "[Cologne|L]"]),
+        ("product:macbook", ["[MacBook|T]", "[MacBooks|T]", "[Apple MacBook|T]"]),
+        (
+            "organization:federal-aviation-administration",
+            ["The [Federal Aviations Administration|O1] of the US, or [FAA|O1]"],
+        ),
         ("place:california", ["[Calif.|L]", "[Californians|P]"]),
     ],
 )
@@ -70,6 +75,36 @@ def test_a_name_in_doubt_is_not_linked(marked, id):
     assert [(each.id, each.links) for each in identities(marked)] == [(id, {})]
 
 
+@pytest.mark.parametrize(
+    ("alone", "backing", "id"),
+    [
+        ("The [Commission|O] fined a charity.", "Brussels agreed.", "organization:european-commission"),
+        ("The thief was seen on [CCTV|O].", "Beijing said so.", "organization:china-central-television"),
+        ("The [Palace|O] in London denied it.", "Its coach lost the match.", "organization:crystal-palace"),
+        ("The [Tigers|O] won the game in Ohio.", "Detroit cheered.", "organization:detroit-tigers"),
+        ("The [Bank|O] raised rates.", "The Bank of England met.", "organization:bank-of-england"),
+        ("[Wang|P] sells tea in Beijing.", "He is foreign minister.", "person:wang-yi"),
+        ("[Rogers|O] opened in Toronto.", "Its wireless arm grew.", "organization:rogers-communications"),
+    ],
+)
+def test_a_common_name_means_a_known_entity_only_with_another_sign(alone, backing, id):
+    assert identities(alone)[0].links == {}
+    assert ids(f"{alone} {backing}") == [id]
+
+
+def test_a_firm_that_is_named_by_letters_is_known_abroad():
+    assert (
+        identities("[BASF|O] will build in Ohio, US officials in Texas said.")[0].links["ticker"] == "BAS.DE"
+    )
+
+
+def test_a_state_has_a_countrys_name_in_its_own_country():
+    assert ids("The US chain, based in [Georgia|L], has shops in Ohio and Texas.") == [
+        "place:georgia-us-state"
+    ]
+    assert ids("Wales beat [Georgia|L] in Cardiff.") == ["place:georgia"]
+
+
 def test_links_say_what_is_known():
     firm, country = ranked("[Airbus|O] sold jets to [Kenya|L].").entities
     assert firm.links.items() >= {"wikipedia": "Airbus", "ticker": "AIR.PA"}.items()
@@ -103,6 +138,17 @@ def test_a_ticker_tells_which_known_firm_is_meant_and_is_a_short_form_of_it():
         (
             "[Toyota|O1] met [Siemens|O1], and [Toyota|O1] left.",
             {"organization:toyota": 2, "organization:siemens": 1},
+        ),
+        (
+            "[Ofgem|O1] met the [TUC|O1] in London, [Ofgem|O1] said.",
+            {"organization:ofgem": 2, "organization:trades-union-congress": 1},
+        ),
+        ("[Sumi Mills|O] ([SUMM.O|O]) and Varga, [Inc.|O] rose.", {"organization:sumi-mills": 2}),
+        ("[Kenya|L] voted, and [the government of Kenya|o] fell.", {"place:kenya": 2}),
+        ("[Narendra Modi|P1] spoke. [Modi|P1] leads [the Modi government|o].", {"person:narendra-modi": 3}),
+        (
+            "[Ohio|L] voted, and [the Ohio government|o] fell.",
+            {"place:ohio": 1, "organization:ohio-government": 1},
         ),
         ("[Siemens|O1] rose, as [Siemens AG|O1] said.", {"organization:siemens": 2}),
         (

@@ -48,6 +48,11 @@ def test_a_common_word_is_not_a_ticker_and_a_common_surname_is_nobody_in_particu
     assert resolve("COST").ids[0] == "organization:costco"
 
 
+def test_a_name_that_needs_an_article_to_back_it_is_not_known_alone_unless_it_is_a_firms():
+    assert [text for text in ("Bank", "King", "CCTV", "total") if resolve(text).is_known] == []
+    assert resolve("Delta").ids[0] == "organization:delta-air-lines"
+
+
 def test_a_word_before_a_famous_name_is_not_dropped():
     assert not resolve("lawsuit angela merkel").is_known
 
