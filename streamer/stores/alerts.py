@@ -60,6 +60,10 @@ class AlertLog(ABC):
     ) -> list[Alert]:
         """By when they were raised, newest first. `after` is the last one of the page before."""
 
+    @abstractmethod
+    def matched(self, watchlist: str) -> dict[str, str]:
+        """Each entity that the list has alerted on, with the row that last did. The latest comes first."""
+
     def every(self, wanted: AlertFilter) -> Iterator[Alert]:
         """However many there are, oldest first."""
         last = None

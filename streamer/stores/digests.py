@@ -5,9 +5,12 @@ from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+from schemas.ranked import ToneLabel
 from streamer.stores.figures import Period
 
 Group = Collection[str]
+
+CLEAR_TONES: tuple[ToneLabel, ...] = ("bad", "good")
 
 
 class Digest(NamedTuple):
@@ -29,6 +32,20 @@ class Headline(NamedTuple):
     is_main: bool
 
 
+class Report(NamedTuple):
+    """An entity in an article: enough to choose among articles without reading them."""
+
+    article_id: str
+    entity_id: str
+    story: str
+    time: datetime
+    is_main: bool
+    is_development: bool
+    is_prominent: bool
+    tone: ToneLabel | None
+    events: Sequence[str]
+
+
 class Known(NamedTuple):
     """A stored entity."""
 
@@ -43,9 +60,19 @@ class Digests(ABC):
         """For each group, its digest in each of the periods, which are in order of time."""
 
     @abstractmethod
+    def count(self, groups: Sequence[Group], period: Period) -> list[int]:
+        """Each group's articles, for less work than a digest takes."""
+
+    @abstractmethod
+    def reports(self, groups: Sequence[Group], period: Period, *, limit: int) -> list[list[Report]]:
+        """For each group, up to `limit` of each kind: the latest about it, the most salient bad news for it,
+        and the most salient good news. One that is of two kinds is there twice."""
+
+    @abstractmethod
     def headlines(self, groups: Sequence[Group], period: Period) -> list[Headline | None]:
         """Each group's latest article: by preference one about it, and of those a development."""
 
     @abstractmethod
-    def named(self, words: Sequence[str], *, limit: int) -> list[Known]:
-        """Entities with these words in their names, the commonest first. The last word may be unfinished."""
+    def named(self, words: Sequence[str], *, limit: int, is_finished: bool = False) -> list[Known]:
+        """Entities with these words in their names, the commonest first. The last need only start so,
+        unless it `is_finished`."""

@@ -117,4 +117,8 @@ class Figures(ABC):
         """How many of each story's articles match: by that, or by the time of the latest that does."""
 
     @abstractmethod
+    def story_sizes(self, story_ids: Collection[str]) -> dict[str, int]:
+        """How many articles each of the stories has."""
+
+    @abstractmethod
     def stories(self, story_ids: Collection[str]) -> dict[str, StoryFigures]: ...

@@ -20,7 +20,8 @@ class Rows(NamedTuple):
 
 def project(article: StoredArticle) -> Rows:
     key, related = key_of(article.id), _relations(article)
-    entities, is_development = appearance_fields(article, article.entities), article.is_development
+    entities = appearance_fields(article, article.entities)
+    is_development = None if article.novelty is None else article.is_development
     for entity, fields in zip(article.entities, entities, strict=True):
         fields["tone_label"] = tone_label(entity.tone)
         fields["article_key"] = key

@@ -40,6 +40,7 @@ class Search:
     since: datetime | None = None
     until: datetime | None = None  # Exclusive.
     main_only: bool = False
+    new_only: bool = False  # Without rehashes and copies. Those of 0.1.0 weren't told apart, and stay.
     tone: ToneLabel | None = None
     event: str | None = None
     among: tuple[str, ...] | None = None  # The matching entity's ids. The text then stands for words.

@@ -1,27 +1,25 @@
 """The digest of a period: for each holding, what happened. All of it is stored facts and quotes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from schemas.ranked import Entity, ToneLabel, tone_label
 from schemas.stored import StoredArticle
 from streamer.stores.appearances import appearances, quote
 from streamer.stores.base import Store
-from streamer.stores.search import Search
+from streamer.stores.digests import CLEAR_TONES, Report
 from streamer.stores.watchlists import Watchlist
-from streamer.views.portfolio import Position, portfolio
+from streamer.views.portfolio import Position, advised, positions_of
 from streamer.views.timeline import Span
 
 Kind = Literal["new", "development", "rehash"]
 
-_CLEAR: tuple[ToneLabel, ...] = ("bad", "good")
 _ITEMS_A_HOLDING = 5
-_ARTICLES_A_SEARCH = 30
+_REPORTS_OF_A_KIND = 30
+_HOLDINGS_AT_ONCE = 50
 
 
 class Item(BaseModel):
@@ -49,81 +47,98 @@ class Brief(BaseModel):
     since: datetime
     until: datetime = Field(description="Not included.")
     attention: list[str] = Field(description="What may have kept news from it, such as a failing feed.")
+    with_news: int = Field(description="How many holdings have news.")
     sections: list[Section] = Field(description="The holdings with news, bad news first.")
     mentioned: list[Position] = Field(description="Those that were only mentioned in passing.")
     quiet: list[Position]
     unmatched: list[Position] = Field(description="Those that no article has ever had.")
 
 
-class _Report(NamedTuple):
-    kind: Kind
-    article: StoredArticle
-    entity: Entity
-    story_size: int
-
-
-def brief(store: Store, lists: Sequence[Watchlist], span: Span, *, attention: Sequence[str] = ()) -> Brief:
-    positions = portfolio(store, lists, span).positions
-    covered = [_section(store, position, span) for position in positions if position.news.articles]
+def brief(
+    store: Store,
+    lists: Sequence[Watchlist],
+    span: Span,
+    *,
+    attention: Sequence[str] = (),
+    part: slice = slice(None),
+) -> Brief:
+    """`part` chooses among the holdings with news, for each of which several articles are read. The others
+    come with the last part."""
+    positions = positions_of(store, lists, span)
+    with_news = list(filter(_has_news, positions))
+    is_last = part.stop is None or part.stop >= len(with_news)
+    others = advised(store, [each for each in positions if not _has_news(each)]) if is_last else []
     return Brief(
         watchlists=[watchlist.name for watchlist in lists],
         since=span.since,
         until=span.until,
         attention=list(attention),
-        sections=[section for section in covered if section.items],
-        mentioned=[section for section in covered if not section.items],
-        quiet=[position for position in positions if position.ids and not position.news.articles],
-        unmatched=[position for position in positions if not position.ids],
+        with_news=len(with_news),
+        sections=list(_sections(store, with_news[part], span)),
+        mentioned=[position for position in others if position.news.articles],
+        quiet=[position for position in others if position.ids and not position.news.articles],
+        unmatched=[position for position in others if not position.ids],
     )
 
 
-def _section(store: Store, position: Position, span: Span) -> Section:
-    """Each development, and one article for each story that has none."""
-    reports = sorted(_reports(store, position, span), key=_importance)
+def _has_news(position: Position) -> bool:
+    is_main = bool(position.latest and position.latest.is_main)
+    return is_main or any(tone in position.news.tones for tone in CLEAR_TONES)
+
+
+def _sections(store: Store, positions: Sequence[Position], span: Span) -> Iterator[Section]:
+    for start in range(0, len(positions), _HOLDINGS_AT_ONCE):
+        batch = positions[start : start + _HOLDINGS_AT_ONCE]
+        found = store.digests.reports([each.ids for each in batch], span.period, limit=_REPORTS_OF_A_KIND)
+        sizes = store.figures.story_sizes({report.story for reports in found for report in reports})
+        chosen = [_choose(reports, sizes) for reports in found]
+        articles = store.get({report.article_id for shown, _ in chosen for report in shown})
+        stories = store.figures.stories({article.story for article in articles.values()})
+        firsts = {story.first_article for story in stories.values()}
+        for position, (shown, has_more) in zip(batch, chosen, strict=True):
+            items = [
+                item
+                for report in shown
+                if (article := articles.get(report.article_id))
+                for item in _items(article, report.entity_id, is_first=article.id in firsts)
+            ]
+            yield Section(**dict(position), items=items, has_more=has_more)
+
+
+def _choose(reports: Sequence[Report], story_sizes: Mapping[str, int]) -> tuple[list[Report], bool]:
+    """Each development, and one article for each story that has none. Also says whether room ran out."""
+
+    def importance(report: Report) -> tuple[object, ...]:
+        is_aside = not report.is_development, not report.is_main, not report.is_prominent
+        return *is_aside, -story_sizes.get(report.story, 1), -report.time.timestamp(), report.article_id
+
+    by_article: dict[str, Report] = {}
+    for report in sorted(reports, key=importance):
+        by_article.setdefault(report.article_id, report)
     told: defaultdict[str, set[str]] = defaultdict(set)
-    items, n_listed = [], Counter[str]()
-    for report in reports:
-        story, entity = report.article.story, report.entity
-        facts = {*entity.events, *(["bad"] if tone_label(entity.tone) == "bad" else [])}
+    worth_a_line, n_listed = [], Counter[str]()
+    for report in by_article.values():
+        story, facts = report.story, {*report.events, *(["bad"] if report.tone == "bad" else [])}
         # A rehash gets a line if its story, its bad news or one of its events would otherwise be missing.
-        if report.kind != "rehash" or story not in told or not facts <= told[story]:
-            items.append((tone_label(entity.tone), n_listed[story], report))
+        if report.is_development or story not in told or not facts <= told[story]:
+            worth_a_line.append((n_listed[story], report))
             n_listed[story] += 1
         told[story] |= facts
     # Each story has its turn before any has a second, and bad news doesn't crowd out the best of the good.
-    items.sort(key=lambda item: (item[0] != "bad", item[1]))
-    shown, rest = items[:_ITEMS_A_HOLDING], items[_ITEMS_A_HOLDING:]
-    if all(tone != "good" for tone, _, _ in shown):
-        shown[-1:] = [item for item in rest if item[0] == "good"][:1] or shown[-1:]
-    return Section(**dict(position), items=[_item(report) for _, _, report in shown], has_more=bool(rest))
+    ordered = [
+        report for _, report in sorted(worth_a_line, key=lambda each: (each[1].tone != "bad", each[0]))
+    ]
+    shown, rest = ordered[:_ITEMS_A_HOLDING], ordered[_ITEMS_A_HOLDING:]
+    if all(report.tone != "good" for report in shown):
+        shown[-1:] = [report for report in rest if report.tone == "good"][:1] or shown[-1:]
+    return shown, bool(rest)
 
 
-def _reports(store: Store, position: Position, span: Span) -> Iterator[_Report]:
-    every = Search(among=tuple(position.ids), since=span.since, until=span.until, limit=_ARTICLES_A_SEARCH)
-    searches = [replace(every, main_only=True, order="time")]
-    searches += [replace(every, tone=tone) for tone in _CLEAR if tone in position.news.tones]
-    articles = store.get({id for search in searches for id in store.find_ids(search)}).values()
-    stories = store.figures.stories({article.story for article in articles})
-    for article in articles:
-        story = stories.get(article.story)
-        is_first = story and story.first_article == article.id
-        kind: Kind = "new" if is_first else "development" if article.is_development else "rehash"
-        for entity in article.entities:
-            if entity.id in position.ids and (entity.main or tone_label(entity.tone) in _CLEAR):
-                yield _Report(kind, article, entity, story.articles if story else 1)
-                break
-
-
-def _importance(report: _Report) -> tuple[object, ...]:
-    kind, article, entity, story_size = report
-    is_aside = kind == "rehash", bool(article.duplicate_of), not entity.main
-    return *is_aside, -story_size, -article.time.timestamp(), article.id
-
-
-def _item(report: _Report) -> Item:
-    kind, article, entity, _ = report
-    (found,) = appearances(article, [entity])
-    fields = found.model_dump(include=set(Item.model_fields))
-    if article.new_fact and entity.main:
-        fields["sentence"] = quote(article, article.new_fact)
-    return Item(**fields, kind=kind, entity_id=entity.id)
+def _items(article: StoredArticle, entity_id: str, *, is_first: bool) -> Iterator[Item]:
+    """One, unless the article has just been revised and has lost the entity."""
+    kind: Kind = "new" if is_first else "development" if article.is_development else "rehash"
+    for found in appearances(article, [entity for entity in article.entities if entity.id == entity_id]):
+        fields = found.model_dump(include=set(Item.model_fields))
+        if article.new_fact and found.main:
+            fields["sentence"] = quote(article, article.new_fact)
+        yield Item(**fields, kind=kind, entity_id=entity_id)

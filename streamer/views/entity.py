@@ -62,7 +62,9 @@ class Profile(Named):
     stories: list[Story] = Field(description="Newest first.")
 
 
-def profile(store: Store, entity_id: str, period: Period, *, limit: int = 10) -> Profile | None:
+def profile(
+    store: Store, entity_id: str, period: Period, *, limit: int = 10, with_stories: bool = True
+) -> Profile | None:
     """`None` if no article of the period has the entity. `limit` bounds each list but the time line."""
     figures = store.figures
     span = figures.time_span(period, entity_id=entity_id)
@@ -77,6 +79,9 @@ def profile(store: Store, entity_id: str, period: Period, *, limit: int = 10) ->
         return None
     step, timeline = _timeline(store, entity_id, period, *span)
     witnesses = store.get({found.latest_article for found in relations.values()})
+    stories = (
+        find_stories(store, period, entity_id=entity_id, order="time", limit=limit) if with_stories else []
+    )
     return Profile.model_validate(
         {
             **named[entity_id],
@@ -102,7 +107,7 @@ def profile(store: Store, entity_id: str, period: Period, *, limit: int = 10) ->
                 for (role, type, other), found in relations.items()
                 if other in named
             ],
-            "stories": find_stories(store, period, entity_id=entity_id, order="time", limit=limit),
+            "stories": stories,
         }
     )
 

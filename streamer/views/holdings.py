@@ -9,11 +9,9 @@ from pipeline.identity import Resolution
 from streamer.indexing.watchlists.editing import get_watchlist
 from streamer.indexing.watchlists.matching import resolve_row
 from streamer.indexing.watchlists.reading import read_cells
-from streamer.stores.alerts import AlertFilter
 from streamer.stores.base import Store
 from streamer.stores.watchlists import StoredWatchlists, Watched, Watchlist
 
-_ALERTS_READ = 1000
 _UNNAMED_TYPES = ("concept:", "other:")
 
 
@@ -84,6 +82,6 @@ def watched_ids(store: Store, watchlist: str | None, name: str | None) -> tuple[
 def _alerted(store: Store, watchlist: str) -> dict[str, list[str]]:
     """An unknown name also matches by its mentions and short forms, and its alerts say whom it found so."""
     ids = defaultdict(list)
-    for alert in store.alerts.find(AlertFilter(watchlists=[watchlist]), limit=_ALERTS_READ):
-        ids[alert.watched].append(alert.entity_id)
+    for entity_id, watched in store.alerts.matched(watchlist).items():
+        ids[watched].append(entity_id)
     return ids

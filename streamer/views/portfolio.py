@@ -11,7 +11,7 @@ from streamer.stores.digests import Digest
 from streamer.stores.watchlists import Watchlist
 from streamer.views.holdings import Holding, holdings
 from streamer.views.stories import Named
-from streamer.views.suggestions import near_names
+from streamer.views.suggestions import near_each
 from streamer.views.timeline import Span
 
 _MOST_ADVISED = 10
@@ -47,7 +47,7 @@ class Position(Holding):
     news: News
     articles_before: int = Field(description="In the period of the same length just before.")
     latest: Latest | None
-    near: list[Named] = Field(description="What may have been meant, for the first ten that never matched.")
+    near: list[Named] = Field([], description="Perhaps meant, for the first ten that never matched.")
 
 
 class Portfolio(BaseModel):
@@ -57,22 +57,35 @@ class Portfolio(BaseModel):
 
 
 def portfolio(store: Store, lists: Sequence[Watchlist], span: Span) -> Portfolio:
+    return Portfolio(**span._asdict(), positions=advised(store, positions_of(store, lists, span)))
+
+
+def positions_of(store: Store, lists: Sequence[Watchlist], span: Span) -> list[Position]:
+    """Bad news first."""
     held = holdings(store, lists)
     groups = [holding.ids for holding in held]
-    digests = store.digests.of(groups, [span.before.period, span.period])
+    digests = store.digests.of(groups, [span.period])
+    counts_before = store.digests.count(groups, span.before.period)
     headlines = store.digests.headlines(groups, span.period)
-    advised = [holding for holding in held if not holding.ids][:_MOST_ADVISED]
     positions = [
         Position(
             **dict(holding),
             news=News.of(now),
-            articles_before=before.articles,
+            articles_before=before,
             latest=Latest(**headline._asdict()) if headline else None,
-            near=near_names(store, holding.watched) if holding in advised else [],
         )
-        for holding, (before, now), headline in zip(held, digests, headlines, strict=True)
+        for holding, (now,), before, headline in zip(held, digests, counts_before, headlines, strict=True)
     ]
-    return Portfolio(since=span.since, until=span.until, positions=sorted(positions, key=_urgency))
+    return sorted(positions, key=_urgency)
+
+
+def advised(store: Store, positions: Sequence[Position]) -> list[Position]:
+    """The same, with near names for those that never matched."""
+    near = near_each(store, [position.watched for position in positions if not position.ids][:_MOST_ADVISED])
+    return [
+        each if each.ids else each.model_copy(update={"near": near.get(each.watched, [])})
+        for each in positions
+    ]
 
 
 def _urgency(position: Position) -> tuple[float, int, bool, str]:

@@ -1,11 +1,13 @@
 """The pages on watched names: the portfolio, the brief, comparisons, and the status."""
 
+import math
 from datetime import timedelta
 from functools import partial
 from typing import Any
 
 from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse
+from pydantic import Field
 
 from streamer.views.comparison import MOST_COMPARED, compare
 from streamer.views.holdings import chosen_lists
@@ -17,6 +19,12 @@ from streamer.web.documents import to_html
 from streamer.web.rendering import render
 
 router = APIRouter(include_in_schema=False)
+
+_SECTIONS_A_PAGE = 25
+
+
+class _BriefPage(queries.DeskQuery):
+    page: int = Field(1, ge=1)
 
 
 def _frame(backend: Backend, span: Span) -> dict[str, Any]:
@@ -46,9 +54,18 @@ def show_portfolio(request: Request, backend: Served) -> HTMLResponse:
 
 @router.get("/brief")
 def show_brief(request: Request, backend: Served) -> HTMLResponse:
-    found = backend.brief(queries.DeskQuery.from_link(request.query_params))
-    frame = _frame(backend, Span(found.since, found.until))
-    return render(request, "brief.html", **frame, lists=backend.watchlists.all(), brief=found)
+    query = _BriefPage.from_link(request.query_params)
+    end = query.page * _SECTIONS_A_PAGE
+    found = backend.brief(query, slice(end - _SECTIONS_A_PAGE, end))
+    return render(
+        request,
+        "brief.html",
+        **_frame(backend, Span(found.since, found.until)),
+        lists=backend.watchlists.all(),
+        brief=found,
+        page=query.page,
+        last_page=max(1, math.ceil(found.with_news / _SECTIONS_A_PAGE)),
+    )
 
 
 @router.get("/brief.html")

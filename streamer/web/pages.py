@@ -113,10 +113,10 @@ def search(request: Request, backend: Served) -> HTMLResponse:
         raise
     except NewsrankError as error:
         # The form stays, with what was typed, so that it can be put right.
-        return form(status_code=400, problem=str(error), story=None, is_main="main" in request.query_params)
-    stories = store.figures.stories({hit.story for hit in found.hits})
+        return form(status_code=400, problem=str(error), story=None, ticked=request.query_params)
     role, type, other = query.relation.split(" ", 2) if query.relation else ("", "", query.beside)
     names = store.figures.names(list(filter(None, [query.q, other])))
+    filters = query.model_dump(by_alias=True, exclude_defaults=True, exclude={"page"})
     return form(
         problem=None,
         subject=query.name or names.get(query.q, [""])[0],
@@ -125,10 +125,10 @@ def search(request: Request, backend: Served) -> HTMLResponse:
         other_id=other,
         near=[] if found.total or not query.q else near_names(store, query.q),
         story=next(iter(get_stories(store, [query.story])), None) if query.story else None,
-        story_sizes={id: story.articles for id, story in stories.items() if id != query.story},
-        is_main=query.main,
+        story_sizes=store.figures.story_sizes({hit.story for hit in found.hits} - {query.story}),
+        ticked=filters,
         found=found,
-        filters=query.model_dump(by_alias=True, exclude_defaults=True, exclude={"page"}),
+        filters=filters,
         page=query.page,
         last_page=-(-min(found.total, DEEPEST_HIT) // _HITS_A_PAGE),
         deepest=DEEPEST_HIT,
@@ -165,7 +165,7 @@ def entity(request: Request, backend: Served) -> Response:
     query, store = queries.EntityQuery.from_link(request.query_params), backend.store
     if (current := store.current_id(query.id)) != query.id:
         return RedirectResponse(f"?{request.url.include_query_params(id=current).query}")
-    found = profile(store, query.id, query.period, limit=query.limit)
+    found = profile(store, query.id, query.period, limit=query.limit, with_stories=False)
     named = (found.name, found.type) if found else store.figures.names([query.id]).get(query.id)
     if not named:
         raise unknown_entity(query.id)
@@ -189,7 +189,12 @@ def entity(request: Request, backend: Served) -> Response:
     n_stories, own = (query.limit + 1) // 2, queries.SearchFilters.model_validate(filters)
     about = backend.search(own.model_copy(update={"main": True, "order": "time"}), limit=4 * n_stories)
     story_ids = list(dict.fromkeys(hit.story for hit in about.hits))
-    has_more_stories = len(story_ids) > n_stories or about.total > len(about.hits)
+    if story_ids:
+        stories = get_stories(store, story_ids[:n_stories])
+        has_more_stories = len(story_ids) > n_stories or about.total > len(about.hits)
+    else:
+        stories = find_stories(store, query.period, entity_id=query.id, order="time", limit=query.limit)
+        has_more_stories = len(stories) == query.limit
     relations = defaultdict(list)
     for related in found.relations:
         relations[wording.relation(related.type, related.role)].append(related)
@@ -203,8 +208,9 @@ def entity(request: Request, backend: Served) -> Response:
         steps=[(column, point) for column, point in zip(columns, points, strict=True) if point.articles],
         relations=relations,
         filters=filters,
-        own_stories=get_stories(store, story_ids[:n_stories]),
-        has_more_stories=has_more_stories if story_ids else len(found.stories) == query.limit,
+        stories=stories,
+        are_about_it=bool(story_ids),
+        has_more_stories=has_more_stories,
         limit=query.limit,
         longer=min(5 * query.limit, queries.MOST_LISTED),
         hits=backend.search(own, limit=_ENTITY_LIST).hits,

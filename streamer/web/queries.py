@@ -112,6 +112,7 @@ class SearchFilters(PeriodQuery):
     by: Literal["both", "entity", "words"] = Field("both", description="What `q` is matched with.")
     type: TypeName | None = Field(None, description="Only entities of this type, such as `person`.")
     main: bool = Field(False, description="Only articles that are about the entity.")
+    new: bool = Field(False, description="Only new stories and developments: no rehashes or copies.")
     tone: ToneLabel | None = Field(None, description="Only where the news is this for the entity.")
     event: TypeName | None = Field(None, description="Only where this is reported of it, such as `legal`.")
     source: str | None = Field(None, max_length=MAX_LENGTHS["source"], description="Only from this outlet.")
@@ -128,6 +129,7 @@ class SearchFilters(PeriodQuery):
             relation=self.relation,
             type=self.type,
             main_only=self.main,
+            new_only=self.new,
             tone=self.tone,
             event=self.event,
             source=self.source,

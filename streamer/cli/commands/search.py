@@ -32,6 +32,7 @@ def search(
     main: Annotated[
         bool, typer.Option("--main", "--main-only", help="Only articles about the entity.")
     ] = False,
+    new: Annotated[bool, typer.Option("--new", help="Leave out rehashes and copies.")] = False,
     tone: Annotated[
         Literal["bad", "neutral", "good"] | None,
         typer.Option(case_sensitive=False, help="Only where the news is this for the entity."),
@@ -66,6 +67,7 @@ def search(
         order=order,
         type=entity_type,
         main_only=main,
+        new_only=new,
         tone=tone,
         event=event and event.lower(),
         source=source,

@@ -12,6 +12,7 @@ from streamer.stores.elastic.search import between, sources, time_range
 from streamer.stores.errors import StoreUnavailableError
 
 _TRIES_ON_CONFLICT = 10
+_MOST_MATCHED = 30_000  # Each takes two of the 65,536 buckets that the server allows.
 
 
 class ElasticsearchAlerts(AlertLog):
@@ -49,6 +50,15 @@ class ElasticsearchAlerts(AlertLog):
         if after:
             page["search_after"] = [after.raised.isoformat(timespec="milliseconds"), after.revision, after.id]
         return [_read(found) for found in sources(self._search(wanted, sort=order, size=limit, **page))]
+
+    def matched(self, watchlist: str) -> dict[str, str]:
+        def latest(field: str, size: int, **within: Json) -> Json:
+            terms = {"field": field, "size": size, "order": {"raised": "desc"}}
+            return {"terms": terms, "aggs": {"raised": {"max": {"field": "raised"}}, **within}}
+
+        entities = {"entities": latest("entity_id", _MOST_MATCHED, rows=latest("watched", 1))}
+        found = self._search(AlertFilter(watchlists=[watchlist]), size=0, aggs=entities)["aggregations"]
+        return {each["key"]: each["rows"]["buckets"][0]["key"] for each in found["entities"]["buckets"]}
 
     def _search(self, wanted: AlertFilter, **options: object) -> Json:
         if self._may_hide_writes:

@@ -3,13 +3,15 @@
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
-from streamer.stores.digests import Digest, Digests, Group, Headline, Known
+from streamer.stores.digests import CLEAR_TONES, Digest, Digests, Group, Headline, Known, Report
 from streamer.stores.elastic.connection import Connection, Json
 from streamer.stores.elastic.search import between, sources, time_range
 from streamer.stores.figures import Period, by_count
 
 # The server allows 65,536 buckets in an answer, and a digest has some twenty.
 _DIGESTS_AT_ONCE = 2000
+# Each count of distinct articles takes memory.
+_OF_SEVERAL_AT_ONCE = 100
 _MOST_LABELS = 100
 _ARTICLES = {"articles": {"cardinality": {"field": "article_key", "precision_threshold": 3000}}}
 _LATEST = {
@@ -21,19 +23,29 @@ _LATEST = {
     ],
     "_source": ["article_id", "id", "title", "time", "main"],
 }
+# From doc values, so that no document is unpacked.
+_REPORT = {
+    "stored_fields": "_none_",
+    "docvalue_fields": [
+        *("article_id", "id", "story", "time", "main", "is_development", "prominent", "tone_label", "events")
+    ],
+}
+_KINDS_OF_REPORT = {
+    "main": ({"main": True}, [{"time": "desc"}]),
+    **{tone: ({"tone_label": tone}, [{"salience": "desc"}, {"time": "desc"}]) for tone in CLEAR_TONES},
+}
 
 
 class ElasticsearchDigests(Digests):
     def __init__(self, connection: Connection, aliases: Mapping[str, str]) -> None:
         self._connection = connection
-        self._alias = aliases["entities"]
+        self._aliases = aliases
 
     def of(self, groups: Sequence[Group], periods: Sequence[Period]) -> list[list[Digest]]:
         found: list[list[Digest]] = [[] for _ in groups]
         # A lone entity has one document an article, which is exact and needs no memory.
-        for are_several in (False, True):
+        for are_several, at_once in ((False, _DIGESTS_AT_ONCE), (True, _OF_SEVERAL_AT_ONCE)):
             numbers = [n for n, group in enumerate(groups) if (len(group) > 1) == are_several]
-            at_once = _DIGESTS_AT_ONCE // (20 if are_several else 1)
             for first in range(0, len(numbers), at_once):
                 part = numbers[first : first + at_once]
                 step = at_once // len(part)
@@ -48,7 +60,6 @@ class ElasticsearchDigests(Digests):
     ) -> list[list[Digest]]:
         count = _ARTICLES if are_several else {}
         figures = {
-            **count,
             "stories": {"cardinality": {"field": "story", "precision_threshold": 500}},
             **{field: {"avg": {"field": field}} for field in ("salience", "tone")},
             **{
@@ -56,50 +67,112 @@ class ElasticsearchDigests(Digests):
                 for field in ("tone_label", "events")
             },
         }
-        ranges = [{"key": str(n), **time_range(period, "from", "to")} for n, period in enumerate(periods)]
-        by_period = {"date_range": {"field": "time", "keyed": True, "ranges": ranges}, "aggs": figures}
-        found = self._each(groups, Period(periods[0].since, periods[-1].until), {"periods": by_period})
-        return [[_digest(each["periods"]["buckets"][span["key"]]) for span in ranges] for each in found]
+        found = self._by_period("entities", groups, periods, figures)
+        articles = self._by_period("articles", groups, periods, {}) if are_several else found
+        return [list(map(_digest, *both)) for both in zip(found, articles, strict=True)]
+
+    def count(self, groups: Sequence[Group], period: Period) -> list[int]:
+        return [each["doc_count"] if each else 0 for each in self._each("articles", groups, period, {})]
+
+    def reports(self, groups: Sequence[Group], period: Period, *, limit: int) -> list[list[Report]]:
+        kinds = {
+            kind: {
+                "filter": {"term": term},
+                "aggs": {"best": {"top_hits": {**_REPORT, "sort": order, "size": limit}}},
+            }
+            for kind, (term, order) in _KINDS_OF_REPORT.items()
+        }
+        return [
+            [_report(hit["fields"]) for kind in kinds if each for hit in each[kind]["best"]["hits"]["hits"]]
+            for each in self._each("entities", groups, period, kinds)
+        ]
 
     def headlines(self, groups: Sequence[Group], period: Period) -> list[Headline | None]:
-        found = self._each(groups, period, {"latest": {"top_hits": _LATEST}}) if groups else []
-        return [next(map(_headline, sources(each["latest"])), None) for each in found]
+        found = self._each("entities", groups, period, {"latest": {"top_hits": _LATEST}})
+        return [_headline(sources(each["latest"])[0]) if each else None for each in found]
 
-    def named(self, words: Sequence[str], *, limit: int) -> list[Known]:
+    def named(self, words: Sequence[str], *, limit: int, is_finished: bool = False) -> list[Known]:
         filters = [
             *({"term": {"name_words": word}} for word in words[:-1]),
-            {"prefix": {"name_words": words[-1]}},
+            {"term" if is_finished else "prefix": {"name_words": words[-1]}},
         ]
         usual = {field: {"terms": {"field": field, "size": 1}} for field in ("name", "type")}
-        found = self._buckets(filters, {"terms": {"field": "id", "size": limit}, "aggs": usual})
+        found = self._aggregate(
+            "entities", filters, {"named": {"terms": {"field": "id", "size": limit}, "aggs": usual}}
+        )
         return [
             Known(each["key"], each["name"]["buckets"][0]["key"], each["type"]["buckets"][0]["key"])
-            for each in found
+            for each in found["named"]["buckets"]
             if each["name"]["buckets"]
         ]
 
-    def _each(self, groups: Sequence[Group], period: Period, within: Json) -> list[Json]:
-        filters = [{"terms": {"id": [id for group in groups for id in group]}}, *between(period)]
-        each = {"filters": [{"terms": {"id": list(group)}} for group in groups]}
-        return self._buckets(filters, {"filters": each, "aggs": within})
+    def _by_period(
+        self, kind: str, groups: Sequence[Group], periods: Sequence[Period], within: Json
+    ) -> list[list[Json | None]]:
+        whole = Period(periods[0].since, periods[-1].until)
+        if len(periods) == 1:
+            return [[each] for each in self._each(kind, groups, whole, within)]
+        ranges = [{"key": str(n), **time_range(period, "from", "to")} for n, period in enumerate(periods)]
+        by_period = {"date_range": {"field": "time", "keyed": True, "ranges": ranges}, "aggs": within}
+        return [
+            [each and each["periods"]["buckets"][span["key"]] for span in ranges]
+            for each in self._each(kind, groups, whole, {"periods": by_period})
+        ]
 
-    def _buckets(self, filters: Sequence[Json], groups: Json) -> list[Json]:
+    def _each(self, kind: str, groups: Sequence[Group], period: Period, within: Json) -> list[Json | None]:
+        """Each group's bucket, if it has any documents. Lone entities share one pass, which is quicker."""
+        field = "id" if kind == "entities" else "entity_ids"
+        keys = [" ".join(group) for group in groups]
+        lone = sorted({id for group in groups if len(group) == 1 for id in group})
+        several = {" ".join(group): {"terms": {field: list(group)}} for group in groups if len(group) > 1}
+        found: dict[str, Json] = {}
+        if lone:
+            terms = {"terms": {"field": field, "include": lone, "size": len(lone)}, "aggs": within}
+            answer = self._aggregate(kind, [{"terms": {field: lone}}, *between(period)], {"groups": terms})
+            found |= {bucket["key"]: bucket for bucket in answer["groups"]["buckets"]}
+        if several:
+            ids = [id for group in groups if len(group) > 1 for id in group]
+            each = {"filters": {"filters": several}, "aggs": within}
+            answer = self._aggregate(kind, [{"terms": {field: ids}}, *between(period)], {"groups": each})
+            found |= {
+                key: bucket for key, bucket in answer["groups"]["buckets"].items() if bucket["doc_count"]
+            }
+        return list(map(found.get, keys))
+
+    def _aggregate(self, kind: str, filters: Sequence[Json], aggregations: Json) -> Json:
         query = {"bool": {"filter": filters}}
-        body = {"size": 0, "track_total_hits": False, "query": query, "aggs": {"groups": groups}}
-        return self._connection.search(self._alias, body)["aggregations"]["groups"]["buckets"]
+        body = {"size": 0, "track_total_hits": False, "query": query, "aggs": aggregations}
+        return self._connection.search(self._aliases[kind], body)["aggregations"]
 
 
 def _articles(bucket: Json) -> int:
     return bucket["articles"]["value"] if "articles" in bucket else bucket["doc_count"]
 
 
-def _digest(bucket: Json) -> Digest:
+def _digest(bucket: Json | None, of_articles: Json | None) -> Digest:
+    if not (bucket and of_articles):
+        return Digest()
     tones, events = (
         by_count({each["key"]: _articles(each) for each in bucket[field]["buckets"]})
         for field in ("tone_label", "events")
     )
     stories, salience, tone = (bucket[field]["value"] for field in ("stories", "salience", "tone"))
-    return Digest(_articles(bucket), stories, salience, tone, tones, events)
+    return Digest(of_articles["doc_count"], stories, salience, tone, tones, events)
+
+
+def _report(fields: Json) -> Report:
+    first = {name: values[0] for name, values in fields.items()}
+    return Report(
+        article_id=first["article_id"],
+        entity_id=first["id"],
+        story=first["story"],
+        time=datetime.fromisoformat(first["time"]),
+        is_main=first["main"],
+        is_development=first.get("is_development", False),
+        is_prominent=first["prominent"],
+        tone=first.get("tone_label"),
+        events=fields.get("events", []),
+    )
 
 
 def _headline(found: Json) -> Headline:

@@ -123,6 +123,9 @@ class ElasticsearchFigures(Figures):
         terms = {"field": "story", "size": limit, "order": [*by_size, {"last": "desc"}]}
         return _counts(self._buckets("articles", _articles_of(entity_id, period), terms, _SPAN))
 
+    def story_sizes(self, story_ids: Collection[str]) -> dict[str, int]:
+        return _counts(self._each("articles", "story", story_ids, [], {}))
+
     def stories(self, story_ids: Collection[str]) -> dict[str, StoryFigures]:
         first_article = {"size": 1, "sort": ["time", "revision"], "_source": ["id"]}
         figures = {

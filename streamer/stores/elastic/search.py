@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from schemas.errors import NewsrankError
+from schemas.stored import DEVELOPMENT
 from streamer.stores.elastic.connection import Connection, Json
 from streamer.stores.figures import Period
 from streamer.stores.query import Term
@@ -38,12 +39,14 @@ def _match_entities(connection: Connection, aliases: Mapping[str, str], search: 
     if search.relation:
         # Documents of format 1 have them in `links`.
         filters.append(_any({"term": {field: search.relation}} for field in ("relations", "links")))
-    query: Json = {"filter": filters}
+    query: Json = {"filter": filters, "must_not": [{"term": {"is_development": False}}] * search.new_only}
     _join(query, connection, aliases["articles"], search)
     by_salience = [{"salience": "desc"}] if search.is_by_salience else []
     if search.names and search.is_by_salience:
         query["should"] = {"constant_score": {"filter": {"terms": {"id": search.entity_ids}}}}
         by_salience.insert(0, {"_score": "desc"})
+    is_lone = search.names_entities and len(search.entity_ids) == 1 and not search.names
+    is_narrowed = any(wanted.values()) or search.relation
     articles = {"cardinality": {"field": "article_key", "precision_threshold": _MOST_EXACT_COUNT}}
     answer = connection.search(
         aliases["entities"],
@@ -54,17 +57,25 @@ def _match_entities(connection: Connection, aliases: Mapping[str, str], search: 
             "from": search.offset,
             "size": search.limit,
             "_source": ["article_id", "id"],
-            "aggs": {"articles": articles},
+            "track_total_hits": is_lone,
+            "aggs": {"articles": articles} if is_narrowed and not is_lone else {},
         },
     )
     page = [(found["article_id"], found["id"]) for found in sources(answer)]
-    return Matches(answer["aggregations"]["articles"]["value"], page)
+    if is_lone:
+        return Matches(answer["hits"]["total"]["value"], page)
+    # That count of distinct keys may be out by a few in tens of thousands, so it is the last resort.
+    if is_narrowed:
+        return Matches(answer["aggregations"]["articles"]["value"], page)
+    filters = [*_article_filters(search), *_needed(search), _names_entity(search, id_field="entity_ids")]
+    query = {"bool": {"filter": filters, "must_not": _unwanted(search)}}
+    answer = connection.search(aliases["articles"], {"query": query, "size": 0, "track_total_hits": True})
+    return Matches(answer["hits"]["total"]["value"], page)
 
 
 def _join(query: Json, connection: Connection, articles: str, search: Search) -> None:
     """An entity's document knows neither its article's words nor its companions, so those go by key."""
-    needed = _contents(search) if search.among is not None else _beside(search)
-    unwanted = [_holding([term]) for term in search.query.excluded]
+    needed, unwanted = _needed(search), _excluded(search)
     if not (needed or unwanted):
         return
     filters = _article_filters(search)
@@ -80,7 +91,20 @@ def _join(query: Json, connection: Connection, articles: str, search: Search) ->
     if found["keys"]["sum_other_doc_count"]:
         raise NewsrankError(f"this search joins over {_MOST_JOINED:,} articles: give it a shorter period")
     listed = {"terms": {"article_key": [bucket["key"] for bucket in found["keys"]["buckets"]]}}
-    query.setdefault("filter" if needed else "must_not", []).append(listed)
+    query["filter" if needed else "must_not"].append(listed)
+
+
+def _needed(search: Search) -> list[Json]:
+    """Of an article that has a matching entity."""
+    return _contents(search) if search.among is not None else _beside(search)
+
+
+def _excluded(search: Search) -> list[Json]:
+    return [_holding([term]) for term in search.query.excluded]
+
+
+def _unwanted(search: Search) -> list[Json]:
+    return _excluded(search) + [{"range": {"novelty": {"lt": DEVELOPMENT}}}] * search.new_only
 
 
 def _contents(search: Search) -> list[Json]:
@@ -109,7 +133,7 @@ def _match_articles(connection: Connection, articles: str, search: Search) -> Ma
     filters = [*_article_filters(search), *_contents(search)]
     if search.entity_kind:
         filters.append({"term": {"entity_kinds": search.entity_kind}})
-    unwanted = [_holding([term]) for term in search.query.excluded]
+    unwanted = _unwanted(search)
     if search.finds_entities:  # Those were given already.
         unwanted.append(_names_entity(search, id_field="entity_ids"))
     answer = connection.search(

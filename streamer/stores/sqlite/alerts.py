@@ -47,6 +47,18 @@ class SqliteAlerts(AlertLog):
         order = f"raised {way}, revision {way}, id {way}"
         return self._select(f"{conditions} ORDER BY {order} LIMIT ?", [*values, limit])
 
+    def matched(self, watchlist: str) -> dict[str, str]:
+        query = """
+            SELECT entity_id, json_extract(json, '$.watched') FROM alerts WHERE rowid IN (
+                SELECT (
+                    SELECT rowid FROM alerts WHERE entity_id = alerted.entity_id AND watchlist = ?
+                    ORDER BY raised DESC LIMIT 1
+                ) FROM (SELECT DISTINCT entity_id FROM alerts) AS alerted
+            ) ORDER BY raised DESC, entity_id
+        """
+        with self._database.reading() as connection:
+            return dict(connection.execute(query, [watchlist]))
+
     def _select(self, clauses: str, values: Sequence[object]) -> list[Alert]:
         with self._database.reading() as connection:
             rows = connection.execute(f"SELECT json FROM alerts WHERE {clauses}", values)

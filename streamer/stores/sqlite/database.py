@@ -14,6 +14,12 @@ from streamer.stores.sqlite.upgrading import FORMAT, format_of, upgrade
 
 FILE_NAME = "newsrank.db"
 IN_PERIOD = "time >= :since AND time < :until"
+# Whether the appearance `found` is of a main entity. A common entity has a row on most pages of the table,
+# and this index is far smaller.
+IS_MAIN = """EXISTS (
+    SELECT 1 FROM appearances INDEXED BY main_by_article
+    WHERE main AND article = found.article AND +number = found.number
+)"""
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MILLISECOND = timedelta(milliseconds=1)

@@ -18,8 +18,10 @@ from streamer.stores.figures import (
 )
 from streamer.stores.sqlite.database import IN_PERIOD, Database, bounds, from_millis, to_list
 
-_NAMES_COMPARED = 200
-# Sorting a row by entity takes as long as passing over this many that are in that order already.
+_NAMES_COMPARED = 25
+# A very common entity's companions are chosen from about so many of its articles, and counted in all.
+_ARTICLES_SAMPLED = 5000
+# Sorting a row takes as long as passing over this many that are in that order already.
 _SORTING_COST = 7
 
 
@@ -34,7 +36,8 @@ class SqliteFigures(Figures):
         return None if first is None else (from_millis(first), from_millis(last))
 
     def count_stories(self, period: Period) -> int:
-        return self._select(f"SELECT count(DISTINCT story) FROM articles WHERE {IN_PERIOD}", period)[0][0]
+        query = f"SELECT count(*) FROM (SELECT DISTINCT story FROM {self._articles_by_story(period)})"
+        return self._select(query, period)[0][0]
 
     def count_articles(self, periods: Sequence[Period]) -> list[int]:
         query = f"SELECT count(*) FROM articles WHERE {IN_PERIOD}"
@@ -58,8 +61,7 @@ class SqliteFigures(Figures):
             return {id: row for id in entity_ids for row in connection.execute(query, [id])}
 
     def most_prominent(self, period: Period, *, type: str | None, limit: int) -> list[str]:
-        in_period, in_all = self.count_articles([period, Period()])
-        index = "prominent_by_entity" if in_period * _SORTING_COST > in_all else "prominent_by_time"
+        index = "prominent_by_entity" if self._is_long(period) else "prominent_by_time"
         query = f"""
             SELECT id FROM appearances INDEXED BY {index}
             WHERE prominent AND {IN_PERIOD} AND (:type IS NULL OR type = :type)
@@ -87,7 +89,10 @@ class SqliteFigures(Figures):
             WITH own AS MATERIALIZED (SELECT article FROM {_rows_of(entity_id)}),
                 chosen AS MATERIALIZED (
                     SELECT id FROM appearances INDEXED BY main_by_article
-                    WHERE article IN own AND main AND id != :id
+                    WHERE main AND id != :id AND article IN (
+                        SELECT article FROM own
+                        WHERE article % (1 + (SELECT count(*) FROM own) / {_ARTICLES_SAMPLED}) = 0
+                    )
                     GROUP BY id ORDER BY count(*) DESC, id LIMIT :limit
                 )
             SELECT id, count(*) FROM appearances INDEXED BY appearances_by_entity
@@ -131,11 +136,19 @@ class SqliteFigures(Figures):
         self, period: Period, *, entity_id: str | None, order: StoryOrder, limit: int
     ) -> dict[str, int]:
         by_size = "count(*) DESC," if order == "size" else ""
+        rows = _rows_of(entity_id) if entity_id else self._articles_by_story(period)
         query = f"""
-            SELECT story, count(*) FROM {_rows_of(entity_id)}
-            GROUP BY +story ORDER BY {by_size} max(time) DESC, story LIMIT :limit
+            SELECT story, count(*) FROM {rows}
+            GROUP BY story ORDER BY {by_size} max(time) DESC, story LIMIT :limit
         """
         return dict(self._select(query, period, id=entity_id, limit=limit))
+
+    def story_sizes(self, story_ids: Collection[str]) -> dict[str, int]:
+        query = """
+            SELECT story, count(*) FROM articles
+            WHERE story IN (SELECT value FROM json_each(:ids)) GROUP BY story
+        """
+        return by_count(dict(self._select(query, Period(), ids=to_list(story_ids))))
 
     def stories(self, story_ids: Collection[str]) -> dict[str, StoryFigures]:
         totals = """
@@ -167,6 +180,18 @@ class SqliteFigures(Figures):
                     totals, [to_list(story_ids)]
                 )
             }
+
+    def _is_long(self, period: Period) -> bool:
+        """Whether passing over all rows, in the order wanted, is quicker than sorting the period's."""
+        query = f"""
+            SELECT count(*) * {_SORTING_COST} > (SELECT count(*) FROM articles)
+            FROM articles WHERE {IN_PERIOD}
+        """
+        return self._select(query, period)[0][0]
+
+    def _articles_by_story(self, period: Period) -> str:
+        index = "articles_by_story" if self._is_long(period) else "articles_by_time"
+        return f"articles INDEXED BY {index} WHERE {IN_PERIOD}"
 
     def _select(self, query: str, period: Period, **parameters: object) -> list[Any]:
         with self._database.reading() as connection:

@@ -4,22 +4,31 @@ import sqlite3
 from collections.abc import Iterable
 from typing import Any
 
+from schemas.stored import DEVELOPMENT
 from streamer.stores.query import Term
 from streamer.stores.search import Matches, Search
-from streamer.stores.sqlite.database import IN_PERIOD, bounds, to_list
+from streamer.stores.sqlite.database import IN_PERIOD, IS_MAIN, bounds, to_list
 from streamer.stores.words import has_phrase
 
-# Beside min(), SQLite takes the other columns from the row that has the least rank.
-_BEST_MATCHING_ENTITIES = """
-    SELECT article, number AS appearance, salience, {is_other} AS is_other, min(rank + 1e9 * ({is_other}))
-    FROM appearances INDEXED BY appearances_for_search
-    WHERE {conditions} GROUP BY article
+_WITH_THE_ID = f"appearances WHERE id IN (SELECT value FROM json_each(:ids)) AND {IN_PERIOD}"
+# The index by entity has all that a plain search needs. A common entity's rows lie all over the table.
+_BY_ID = f"SELECT number, article, salience, time, tone_label, events, 0 AS kind FROM {_WITH_THE_ID}"
+_BY_RELATION = f"""{_BY_ID} AND number IN (
+    SELECT number FROM {_WITH_THE_ID} AND relations IS NOT NULL AND instr(relations, json_quote(:relation))
+)"""
+_ANY = """
+    SELECT found.number, article, salience, articles.time, tone_label, events, {kind} AS kind
+    FROM appearances AS found INDEXED BY appearances_for_search
+        CROSS JOIN articles ON articles.number = article
+    WHERE articles.time >= :since AND articles.time < :until
 """
-_WITH_THE_ID = (
-    f"SELECT number FROM appearances WHERE id IN (SELECT value FROM json_each(:ids)) AND {IN_PERIOD}"
-)
-_WITH_THE_NAME = "SELECT rowid FROM appearance_names WHERE appearance_names MATCH :names"
-_WITH_THE_RELATION = f"{_WITH_THE_ID} AND relations IS NOT NULL AND instr(relations, json_quote(:relation))"
+_BY_NAME_ALONE = f"""{_ANY} AND found.number IN (
+    SELECT rowid FROM appearance_names
+    WHERE appearance_names MATCH :names AND +rowid NOT IN (SELECT number FROM {_WITH_THE_ID})
+)"""
+_IS_OF_TYPE = """EXISTS (
+    SELECT 1 FROM appearances INDEXED BY appearances_for_search WHERE number = found.number AND type = :type
+)"""
 _HAS_PHRASE = """(
     SELECT has_phrase(json_extract(json, '$.title'), json_extract(json, '$.text'), {})
     FROM documents WHERE documents.article = article_words.rowid
@@ -30,52 +39,76 @@ def match(connection: sqlite3.Connection, search: Search) -> Matches:
     connection.create_function("has_phrase", 3, _has_phrase, deterministic=True)
     query, parameters = search.query, _parameters(search)
     with_words = _holding_any([each.terms for each in query.alternatives], parameters)
-    filters = {
+    unwanted = _holding_any([[term] for term in query.excluded], parameters)
+    # Conditions on an article's number, and on its row.
+    on_numbers = {
+        f"IN (SELECT article FROM appearances WHERE id = :beside AND {IN_PERIOD})": search.beside,
+        f"NOT IN ({unwanted})": query.excluded,
+        f"IN ({with_words})": search.words and search.among is not None,
+    }
+    on_articles = {
         "source = :source COLLATE NOCASE": search.source,
         "story = :story": search.story,
-        "time >= :since": search.since,
-        "time < :until": search.until,
-        f"number IN (SELECT article FROM appearances WHERE id = :beside AND {IN_PERIOD})": search.beside,
-        f"NOT {_holding_any([[term] for term in query.excluded], parameters)}": query.excluded,
-        with_words: search.words and search.among is not None,
+        f"(novelty IS NULL OR novelty >= {DEVELOPMENT})": search.new_only,
     }
-    named = f"{_WITH_THE_ID} UNION ALL {_WITH_THE_NAME}" if search.names else _WITH_THE_ID
-    on_entities = {
-        f"number IN ({_WITH_THE_RELATION if search.relation else named})": search.names_entities,
-        "type = :type": search.type,
-        "main": search.main_only,
-        "tone_label = :tone": search.tone,
-        "instr(events, json_quote(:event))": search.event,
-    }
-    kinds = []
+    tables, kinds = [], []
     if search.finds_entities:
-        kinds.append(
-            "SELECT number, appearance, is_other, salience, time, key "
-            f"FROM named CROSS JOIN articles ON number = article WHERE {_all(filters)}"
-        )
+        tables.append(f"named AS MATERIALIZED ({_best_entities(search, on_numbers, on_articles)})")
+        kinds.append("SELECT article, appearance, kind, salience, time FROM named")
     if search.finds_articles:
-        others = {
-            with_words: search.words,
-            "number NOT IN (SELECT article FROM named)": search.finds_entities,
+        on_numbers[f"IN ({with_words})"] = search.words
+        on_numbers["NOT IN (SELECT article FROM named)"] = search.finds_entities
+        conditions = on_articles | {
+            **{f"number {condition}": given for condition, given in on_numbers.items()},
+            "time >= :since": search.since,
+            "time < :until": search.until,
             "instr(entity_kinds, json_quote(:kind))": search.entity_kind,
         }
-        kinds.append(f"SELECT number, NULL, 2, NULL, time, key FROM articles WHERE {_all(filters | others)}")
-    is_other = f"number NOT IN ({_WITH_THE_ID})" if search.names and search.is_by_salience else "0"
-    order = "kind, salience DESC" if search.is_by_salience else "kind"
+        kinds.append(f"SELECT number, NULL, 2, 0, time FROM articles WHERE {_all(conditions)}")
+    found = " UNION ALL ".join(kinds)
+    tables.append(f"found (article, appearance, kind, salience, time) AS MATERIALIZED ({found})")
+    order = "-kind, salience, time" if search.is_by_salience else "-kind, time"
+    downwards = ", ".join(f"{term} DESC" for term in order.split(", "))
+    # Keys settle ties, and are looked up only for the rows that are level with the page's last, or before it.
     statement = f"""
-        WITH named AS MATERIALIZED (
-                {_BEST_MATCHING_ENTITIES.format(is_other=is_other, conditions=_all(on_entities))}
-            ),
-            found (article, appearance, kind, salience, time, key)
-                AS MATERIALIZED ({" UNION ALL ".join(kinds)})
+        WITH {", ".join(tables)},
+            reached AS MATERIALIZED (SELECT * FROM found ORDER BY {downwards} LIMIT :limit + :offset)
         SELECT count(*), NULL FROM found
         UNION ALL
         SELECT (SELECT id FROM articles WHERE number = page.article),
             (SELECT id FROM appearances WHERE number = page.appearance)
-        FROM (SELECT * FROM found ORDER BY {order}, time DESC, key LIMIT :limit OFFSET :offset) AS page
+        FROM (
+            SELECT * FROM found WHERE ({order}) >= (SELECT {order} FROM reached ORDER BY {order} LIMIT 1)
+            ORDER BY {downwards}, (SELECT key FROM articles WHERE number = article)
+            LIMIT :limit OFFSET :offset
+        ) AS page
     """
     (total, _), *page = connection.execute(statement, parameters)
     return Matches(total, page)
+
+
+def _best_entities(search: Search, on_numbers: dict[str, Any], on_articles: dict[str, Any]) -> str:
+    """Each article's first matching entity. One that only has the words in its name is of a later `kind`."""
+    if search.relation:
+        rows = _BY_RELATION
+    elif search.names:
+        rows = f"{_BY_ID} UNION ALL {_BY_NAME_ALONE.format(kind=int(search.is_by_salience))}"
+    else:
+        rows = _BY_ID if search.names_entities else _ANY.format(kind=0)
+    of_article = f"EXISTS (SELECT 1 FROM articles WHERE number = found.article AND {_all(on_articles)})"
+    conditions = {
+        "tone_label = :tone": search.tone,
+        "instr(events, json_quote(:event))": search.event,
+        **{f"+article {condition}": given for condition, given in on_numbers.items()},
+        IS_MAIN: search.main_only,
+        _IS_OF_TYPE: search.type,
+        of_article: any(on_articles.values()),
+    }
+    # An article's rows are numbered by rank. Beside min(), SQLite takes the other columns from the least.
+    return f"""
+        SELECT article, number AS appearance, kind, salience, time, min(number + (kind << 48))
+        FROM ({rows}) AS found WHERE {_all(conditions)} GROUP BY article
+    """
 
 
 def _all(conditions: dict[str, Any]) -> str:
@@ -84,7 +117,7 @@ def _all(conditions: dict[str, Any]) -> str:
 
 
 def _holding_any(groups: Iterable[Iterable[Term]], parameters: dict[str, Any]) -> str:
-    """That an article has all the terms of some group. The index has no positions, so phrases are read."""
+    """The articles that have all the terms of some group. The index has no positions, so phrases are read."""
 
     def bind(value: str) -> str:
         parameters[name := f"value{len(parameters)}"] = value
@@ -96,7 +129,7 @@ def _holding_any(groups: Iterable[Iterable[Term]], parameters: dict[str, Any]) -
         phrases = [_HAS_PHRASE.format(bind(term.text)) for term in terms if term.is_phrase]
         conditions = " AND ".join([f"article_words MATCH {bind(words)}", *phrases])
         selects.append(f"SELECT rowid FROM article_words WHERE {conditions}")
-    return f"number IN ({' UNION ALL '.join(selects)})"
+    return " UNION ALL ".join(selects)
 
 
 def _any_of(phrases: Iterable[str]) -> str:

@@ -46,7 +46,7 @@ def test_a_search_has_alternatives_exclusions_phrases_and_the_forms_of_words(sto
     assert store.search(Search(text="recall", by="words")).hits[1].marks == ["recalled"]
 
     assert [entity.name for entity in completions(store, "tarn ra")] == ["Tarn Rail Cup", "Tarn Rail"]
-    assert near_names(store, "Tarn Rial")[0].name == "Tarn Rail"
+    assert near_names(store, "Tarn Rial")[0].name == near_names(store, "Karn Rail")[0].name == "Tarn Rail"
     assert near_names(store, "Tarpaulin") == completions(store, '"') == []
 
 

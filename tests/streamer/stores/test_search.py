@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 
 from schemas.errors import NewsrankError
+from streamer.stores.keys import key_of
 from streamer.stores.search import Search
 from tests.results import NOON, in_order, ranked
 
@@ -89,6 +90,27 @@ def test_with_no_text_articles_come_newest_first_with_their_first_entity_that_pa
     assert [hit.name for hit in store.search(Search(type="place")).hits] == ["São Paulo", "Lagos"]
     assert find(type="place", main_only=True) == ["aside"]
     assert find(main_only=True, source="The Wire") == ["profile"]
+
+
+def test_rehashes_and_copies_can_be_left_out(desk_store):
+    def find(text, **filters):
+        found = desk_store.search(Search(text=text, new_only=True, **filters))
+        assert found.total == len(found.hits)
+        return [hit.id for hit in found.hits]
+
+    assert desk_store.search(Search(text="Brindle Works")).total == 3
+    assert find("Brindle Works") == find("", among=("organization:brindle-works",)) == ["suit", "fire"]
+    assert find("foundry") == find("Brindle -noise") == find("Brindle", event="incident") == ["fire"]
+
+
+def test_pages_of_equal_hits_neither_repeat_nor_skip_one(store, index):
+    cast = {"person:Ada Okafor": 0.9, "person:Chidi Okafor": 0.9}
+    index(in_order([ranked(f"{n}", f"Ada Okafor met Chidi Okafor w{n}.", cast) for n in range(5)]))
+
+    pages = [store.search(Search(text="Okafor", offset=offset, limit=2)) for offset in (0, 2, 4)]
+
+    assert [hit.id for page in pages for hit in page.hits] == sorted("01234", key=key_of)
+    assert {(page.total, hit.name) for page in pages for hit in page.hits} == {(5, "Ada Okafor")}
 
 
 def test_pages_join_up_across_both_kinds_of_match(store, find):

@@ -50,6 +50,8 @@ def test_a_name_counts_an_article_once_for_all_the_entities_that_it_alerted_on(
     (position,) = portfolio(store, chosen_lists(store, "people"), week(store)).positions
 
     assert (len(position.ids), position.news.articles) == (2, 1)
+    assert store.digests.count([position.ids, position.ids[:1], []], Period()) == [3, 2, 0]
+    assert store.alerts.matched("other") == {}
 
 
 def test_a_name_on_two_lists_is_one_holding(desk_store):
@@ -69,6 +71,10 @@ def test_a_brief_tells_each_development_once_and_says_who_was_quiet(desk_store):
     assert found.sections[0].items[1].sentence == "Neighbours are suing Brindle Works over noise."
     others = [[each.name for each in part] for part in (found.mentioned, found.quiet, found.unmatched)]
     assert others == [["Lagos"], ["Quiet Mills"], ["Brindel Wroks"]]
+
+    first, last = (brief(desk_store, lists, week(desk_store), part=slice(at, at + 2)) for at in (0, 2))
+    assert first.sections + last.sections == found.sections
+    assert (first.with_news, first.quiet, last.quiet) == (3, [], found.quiet)
 
     last_day = brief(desk_store, lists, Span(NOON - timedelta(days=1), NOON))
     assert [(item.article_id, item.kind) for item in last_day.sections[0].items] == [("fire-copy", "rehash")]

@@ -4,7 +4,7 @@ import io
 import httpx
 import pytest
 
-from streamer.web import api
+from streamer.web import api, desk
 from tests.streamer.web.news import MARKUP_VIEWS, ODD_ID
 
 
@@ -75,6 +75,17 @@ def test_a_mistake_is_explained(client, address, status, words):
 
 def test_a_page_passes_over_what_other_programs_add_to_its_link(client):
     assert "A prize for an essay" in client.get("/search?q=essay&utm_source=mail").raise_for_status().text
+
+
+def test_a_long_brief_has_pages_and_its_file_has_all(client, monkeypatch):
+    monkeypatch.setattr(desk, "_SECTIONS_A_PAGE", 1)
+    first, second, whole = (client.get(each).text for each in ("/brief", "/brief?page=2", "/brief.html"))
+    assert 'href="/brief?page=2"' in first
+    assert [("Brindle Works" in text, "Evil" in text) for text in (first, second, whole)] == [
+        (True, False),
+        (False, True),
+        (True, True),
+    ]
 
 
 def test_an_entity_with_nothing_in_the_period_still_has_its_page(client):
