@@ -1,4 +1,4 @@
-"""How long search, trending and the other views take on a large store, alone and as whole pages.
+"""How long whole pages take on a large store.
 
     python benchmarks/queries.py --data DIR            # or --elasticsearch URL
 
@@ -9,98 +9,62 @@ named bench-queries-*, and are left there.
 import argparse
 import statistics
 import time
-from datetime import timedelta
-from itertools import chain, islice
+from contextlib import closing
 from pathlib import Path
 
 from fastapi.testclient import TestClient
-from synthetic_news import START, generate, name_of
+from synthetic_news import name_of
+from synthetic_store import DAYS, WATCHED, WATCHLIST, fill
 
-from schemas.stored import StoredArticle
 from streamer.monitoring.health import Health
 from streamer.settings.store import StoreSettings
-from streamer.stores.base import Update
-from streamer.stores.figures import Period
-from streamer.stores.keys import key_of
+from streamer.stores.elastic.connection import Connection
 from streamer.stores.opening import open_elasticsearch
 from streamer.stores.search import Search
 from streamer.stores.sqlite.store import SqliteStore
-from streamer.stores.watchlists import StoredWatchlists, Watched, Watchlist
-from streamer.views.entity import profile
-from streamer.views.stories import find_stories
-from streamer.views.trends import trending
 from streamer.web.app import create_site
 
-DAYS = 30
 REPEATS = 7
-WATCHED = 200
-
-
-def fill(store, count):
-    updates = (
-        Update(
-            StoredArticle(
-                **dict(article), story=key_of(str(story)), duplicate_of=copied, revision=n, received=START
-            )
-        )
-        for n, (article, story, copied) in enumerate(generate(count, days=DAYS))
-    )
-    remaining = islice(updates, store.count(), None)
-    while batch := list(islice(remaining, 1000)):
-        store.write(batch)
-    store.refresh()
-
-
-def questions(store):
-    """Each takes a moment near the end. It moves from one call to the next, so that no cache can answer."""
-    commonest, middling = name_of(0), name_of(100)
-    searches = {
-        "the commonest entity": {"text": commonest},
-        "the commonest entity, main only": {"text": commonest, "main_only": True},
-        "a middling entity": {"text": middling},
-        "a rare entity": {"text": name_of(20_000)},
-        "two words": {"text": "government market"},
-        "a word in every article": {"text": "the"},
-        "no text": {},
-    }
-    for name, search in searches.items():
-        total = store.search(Search(**search)).total
-        yield (
-            f"search: {name} ({total:,} hits)",
-            lambda at, search=search: store.search(Search(**search, until=at)),
-        )
-    yield "trending", lambda at: trending(store, at=at)
-    yield "trending over a week", lambda at: trending(store, at=at, window=timedelta(days=7))
-    yield "stories of a day", lambda at: find_stories(store, Period(at - timedelta(days=1), at))
-    for name, text in (("the commonest", commonest), ("a middling", middling)):
-        entity = store.search(Search(text=text, limit=1)).hits[0].entity_id
-        yield f"profile: {name} entity", lambda at, entity=entity: profile(store, entity, Period(until=at))
 
 
 def pages(store):
-    """Through the web application. The watched names range from the commonest to rare ones."""
-    names = [name_of(number * number // 4) for number in range(2, WATCHED + 2)]
-    watchlist = Watchlist(name="bench", rows=tuple(Watched(name=name) for name in names))
-    StoredWatchlists(store.notes).edit("bench", lambda _: watchlist)
-    client = TestClient(create_site(store, Health(stall_timeout=60)))
-    (hit,) = store.search(Search(text=name_of(0), limit=1)).hits
-    views = {
-        "Now": ("/", {}),
-        f"the portfolio of {WATCHED} names": ("/portfolio", {}),
-        "their brief": ("/brief", {}),
-        "six compared": ("/compare", {"name": names[:6]}),
-        "a search for the commonest entity": ("/search", {"q": name_of(0)}),
-        "a search for a phrase": ("/search", {"q": '"government market"'}),
-        "a search in the watchlist": ("/search", {"q": "market", "watchlist": "bench"}),
-        "the commonest entity": ("/entity", {"id": hit.entity_id}),
-        "an article": ("/article", {"id": hit.id}),
+    """Each page's path and parameters, by what it shows."""
+    commonest, middling = (store.search(Search(text=name_of(n), limit=1)).hits[0] for n in (0, 100))
+    searches = {
+        "no text": {},
+        "the commonest entity": {"q": commonest.name},
+        "its bad news, without rehashes": {"q": commonest.name, "tone": "bad", "new": True},
+        "a middling entity": {"q": middling.name},
+        "two entities, without a word": {"q": f"{middling.name} OR {name_of(30)} -market"},
+        "two words": {"q": "government market"},
+        "a phrase": {"q": '"government market"'},
+        "a word in every article": {"q": "the"},
+        "a mistyped name": {"q": WATCHED[-1]},
+        "the watchlist": {"watchlist": WATCHLIST},
+        "a word in the watchlist": {"q": "market", "watchlist": WATCHLIST},
     }
-    for name, (path, given) in views.items():
+    return {
+        "Now": ("/", {}),
+        "Now, over a week": ("/", {"window": "7d"}),
+        f"the portfolio of {len(WATCHED)} names": ("/portfolio", {}),
+        "their brief": ("/brief", {}),
+        "their six commonest compared": ("/compare", {"name": WATCHED[:6]}),
+        **{f"search: {what}": ("/search", parameters) for what, parameters in searches.items()},
+        "suggestions": ("/api/names", {"q": commonest.name[:2]}),
+        "the commonest entity": ("/entity", {"id": commonest.entity_id}),
+        "a middling entity": ("/entity", {"id": middling.entity_id}),
+        "an article": ("/article", {"id": commonest.id}),
+        "a story": ("/search", {"story": commonest.story}),
+        "alerts": ("/alerts", {}),
+        "watchlists": ("/watchlists", {}),
+        "status": ("/status", {}),
+    }
 
-        def ask(at, path=path, given=given):
-            client.get(path, params={**given, "at": at.isoformat(), "to": at.isoformat()}).raise_for_status()
 
-        yield f"page: {name}", ask
+def forget_answers(settings):
+    """A search server that is being written to can't answer from its cache of requests either."""
+    with closing(Connection(settings)) as connection:
+        connection.request("POST", f"/{settings.prefix}-*/_cache/clear?request=true")
 
 
 def main():
@@ -109,6 +73,7 @@ def main():
     where.add_argument("--data", type=Path, metavar="DIR")
     where.add_argument("--elasticsearch", metavar="URL")
     parser.add_argument("--articles", type=int, default=100_000)
+    parser.add_argument("--only", default="", metavar="TEXT", help="Only the pages with this in their names.")
     given = parser.parse_args()
     settings = StoreSettings(elasticsearch=given.elasticsearch, prefix="bench-queries")
     with SqliteStore(given.data) if given.data else open_elasticsearch(settings) as store:
@@ -116,13 +81,18 @@ def main():
         if store.count() < given.articles:
             fill(store, given.articles)
         print(f"{store.count():,} articles over {DAYS} days. Milliseconds, median and worst of {REPEATS}:")
-        for name, ask in chain(questions(store), pages(store)):
-            times = []
-            for repeat in range(REPEATS + 1):
-                began = time.perf_counter()
-                ask(START + timedelta(days=DAYS, seconds=-repeat))
-                times.append(1000 * (time.perf_counter() - began))
-            print(f"{statistics.median(times[1:]):7.0f} {max(times[1:]):7.0f}  {name}")
+        with TestClient(create_site(store, Health(stall_timeout=60))) as client:
+            for name, (path, parameters) in pages(store).items():
+                if given.only not in name:
+                    continue
+                times = []
+                for _ in range(1 + REPEATS):
+                    if given.elasticsearch:
+                        forget_answers(settings)
+                    began = time.perf_counter()
+                    client.get(path, params=parameters).raise_for_status()
+                    times.append(1000 * (time.perf_counter() - began))
+                print(f"{statistics.median(times[1:]):7.0f} {max(times[1:]):7.0f}  {name}", flush=True)
 
 
 if __name__ == "__main__":
