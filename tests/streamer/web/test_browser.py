@@ -1,4 +1,4 @@
-"""The page in headless Chromium."""
+"""The page in a headless browser."""
 
 import csv
 import re
@@ -78,7 +78,13 @@ def test_a_search_has_pages_that_keep_its_filters(page):
     expect(titles(page)).to_have_count(20)
     page.get_by_role("link", name="Next").click()
     expect(titles(page)).to_have_text(["Notice 38", "Notice 39", "Notice 40"])
-    expect(page.get_by_role("checkbox")).to_be_checked()
+    expect(page.get_by_label("Only where it is a main entity")).to_be_checked()
+
+    page.get_by_role("combobox", name="Search").fill("Brindle Works")
+    page.get_by_label("Hide rehashes").check()
+    page.get_by_role("button", name="Apply").click()
+    expect(titles(page)).to_have_text(["Fire at Brindle Works"])
+    expect(page.get_by_label("Hide rehashes")).to_be_checked()
 
 
 def test_a_search_that_finds_nothing_or_has_a_mistake_says_what_to_do(page):
