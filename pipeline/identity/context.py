@@ -11,8 +11,8 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from pipeline.identity.builtin import built_in
-from pipeline.identity.candidates import AREA_KINDS
 from pipeline.identity.entries import Entry, Match
+from pipeline.identity.matching import AREA_KINDS
 from pipeline.identity.spelling import CACHE_SIZE, key_of
 from schemas.article import Article
 from schemas.ranked import Mention

@@ -5,11 +5,11 @@ from functools import cached_property
 
 from pipeline.analysis import FoundEntity
 from pipeline.identity.aliases import Alias
-from pipeline.identity.candidates import place_name
 from pipeline.identity.context import Context
 from pipeline.identity.entries import Identity, code_key, root_key
 from pipeline.identity.knowledge import Knowledge
 from pipeline.identity.linker import Shortlist, link
+from pipeline.identity.matching import place_name
 from pipeline.identity.names import Name, choose_description, choose_name, described, forms_of, unlinked
 from pipeline.identity.places import pin
 from pipeline.identity.short_forms import Named, ShortForms

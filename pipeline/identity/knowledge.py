@@ -6,8 +6,8 @@ from functools import cache, cached_property, lru_cache, partial
 
 from pipeline.identity.aliases import Alias, Aliases
 from pipeline.identity.builtin import built_in
-from pipeline.identity.candidates import Find, find_matches
 from pipeline.identity.entries import Entry, Identity, Match, Source, id_key, name_key
+from pipeline.identity.matching import Find, find_matches
 from pipeline.identity.names import Name, known_form, read_name
 from pipeline.identity.spelling import CACHE_SIZE, bare, is_abbreviation, key_of
 from pipeline.identity.splitting import find_stranger_forms

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import lru_cache
 
-from pipeline.identity.candidates import Find, find_candidates, place_name
+from pipeline.identity.candidates import find_candidates
 from pipeline.identity.entries import Identity, name_key
 from pipeline.identity.linker import Shortlist, make_shortlist
+from pipeline.identity.matching import Find, place_name
 from pipeline.identity.spelling import (
     CACHE_SIZE,
     bare,
@@ -122,7 +123,7 @@ def _is_short_for(short: str, name: str) -> bool:
         return False
     key = key_of(short)
     if not is_abbreviation(short):
-        return len(key) > _FEWEST_LETTERS and key in initials_of(name)
+        return (len(key) > _FEWEST_LETTERS or short[-1].isupper()) and key in initials_of(name)
     is_in_capitals = len(key) >= _FEWEST_LETTERS and key.upper() in "".join(filter(str.isupper, name))
     return key in initials_of(name) or (is_in_capitals and not holds(name, short))
 

@@ -2,17 +2,18 @@
 
 import re
 
-from pipeline.identity.candidates import Find, find_areas, is_in, place_name
 from pipeline.identity.context import Context
 from pipeline.identity.entries import Entry, Identity
 from pipeline.identity.linker import Shortlist
+from pipeline.identity.matching import Find, find_areas, is_in, place_name
 from pipeline.identity.spelling import key_of
 from schemas.ranked import Mention
 
-# "Paris, Texas", but not the list "Paris, Texas and Rome", nor "in Paris, Texas Governor Ada Okafor".
+# "Paris, Texas", but not the list "Paris, Texas and Rome", nor "in Paris, Texas Governor Ada Okafor",
+# nor the start of a word whose accent is a character of its own.
 _AREA = re.compile(
     r", ((?:[A-Z]\.){2}|[A-Z][a-z]+(?: [A-Z][a-z]+){0,2}\b)"
-    r"(?!,? (?:and|or) [A-Z]|, [A-Z][a-z]+(?:,| and| or)| [A-Z]|['’]s)"
+    r"(?!,? (?:and|or) [A-Z]|, [A-Z][a-z]+(?:,| and| or)| [A-Z]|['’]s|[\u0300-\u036f])"
 )
 _STATE_BEFORE = re.compile(r"\b(?:[Ss]tate of|[Uu]pstate) $")
 _STATE_AFTER = re.compile(r" [Ss]tate\b(?! [A-Z])")

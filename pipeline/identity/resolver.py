@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 
 from pipeline.identity.aliases import Alias, Aliases
 from pipeline.identity.builtin import built_in
-from pipeline.identity.candidates import find_matches
 from pipeline.identity.entries import Entry, Identity, code_key, name_key, owner_key, root_key
 from pipeline.identity.knowledge import Knowledge, default_knowledge
+from pipeline.identity.matching import find_matches
 from pipeline.identity.names import unlinked
 from pipeline.identity.spelling import bare, is_abbreviation, key_of, without_title
 from schemas.ranked import ENTITY_TYPES

@@ -7,13 +7,13 @@ from dataclasses import replace
 
 from pipeline.analysis import FoundEntity
 from pipeline.identity.builtin import built_in
-from pipeline.identity.candidates import Find
 from pipeline.identity.context import Context
 from pipeline.identity.entries import root_key
 from pipeline.identity.linker import HOUSEHOLD_FAME, link
+from pipeline.identity.matching import Find
 from pipeline.identity.names import Name, ReadName, holds
 from pipeline.identity.places import pin
-from pipeline.identity.spelling import abbreviates, bare, key_of, without_title
+from pipeline.identity.spelling import abbreviates, bare, initials_of, key_of, without_title
 from schemas.ranked import Mention
 
 _SURE_PRIOR = 1.5
@@ -32,8 +32,11 @@ def find_stranger_forms(read: ReadName, chosen: str, forms: tuple[str, ...], typ
 
 def _other_entity(form: Name, name: Name) -> str | None:
     theirs, own = form.shortlist.candidates, {each.entry.id for each in name.shortlist.candidates}
-    if any(each.entry.id in own for each in theirs) or (
-        form.is_abbreviation and abbreviates(form.key, name.key)
+    if any(each.entry.id in own for each in theirs):
+        return None
+    # A known name's letters would be known too, but for its plain initials: UPS is not the US Postal Service.
+    if form.is_abbreviation and (
+        form.key in initials_of(name.text) if own else abbreviates(form.key, name.key)
     ):
         return None
     shares_a_word = not set(form.key.split("-")).isdisjoint(name.key.split("-"))

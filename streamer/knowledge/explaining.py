@@ -4,7 +4,7 @@ from pydantic import BaseModel
 
 from pipeline.identity import Identity, Knowledge, resolve
 from pipeline.identity.builtin import built_in
-from pipeline.identity.candidates import find_matches
+from pipeline.identity.matching import find_matches
 from pipeline.identity.spelling import bare
 from schemas.errors import NewsrankError
 

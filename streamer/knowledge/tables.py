@@ -154,16 +154,8 @@ def read_entry(row: Row, default_type: str | None) -> Entry:
     name = _firm_name(name) if is_listed else name
     kind = cells["type"].casefold()
     if kind not in TYPE_OF_KIND:
-        guess = (
-            "company"
-            if is_listed
-            else "person"
-            if cells["born"]
-            else "city"
-            if cells["geonames"]
-            else UNTYPED
-        )
-        kind = row.entity_type() or default_type or guess
+        signs = {"company": is_listed, "person": cells["born"], "city": cells["geonames"]}
+        kind = row.entity_type() or default_type or next(filter(signs.get, signs), UNTYPED)
     type = kind if kind in ENTITY_TYPES else TYPE_OF_KIND.get(kind, "other")
     aliases = (*_BETWEEN.split(cells["aliases"]), *re.split(r"[|;]|, (?!Inc|Ltd|LLC|Jr)", cells["labels"]))
     others = dict.fromkeys(

@@ -99,6 +99,7 @@ def test_short_forms_take_the_full_name_that_the_article_gives(marked, name):
         ("The [Senate|O] voted, and [Australia|L] cheered.", "organization:australian-senate"),
         ("The [US Senate|O] voted, and [Australia|L] cheered.", "organization:united-states-senate"),
         ("In [Ottawa|L], Ontario, it snowed.", "place:ottawa"),
+        ("In [Lima|L], Pa\u0301ez spoke.", "place:lima"),
         ("From [London|L], Texas and Ohio they came.", "place:london"),
     ],
 )

@@ -21,7 +21,11 @@ from tests.marks import identities, ids, ranked
             "person:angela-merkel",
             ["[Merkel|P] spoke in Berlin", "[Angela Dorothea Merkel|P]", "Chancellor [Merkel|P]"],
         ),
-        ("organization:nvidia", ["[Nvidia Corp.|O]", "[NVIDIA|X]", "[Nvidia Technologies|O]"]),
+        (
+            "organization:nvidia",
+            ["[Nvidia Corp.|O]", "[NVIDIA|X]", "[Nvidia Technologies|O]", "[Nvidia of North America, LLC|O]"],
+        ),
+        ("organization:united-states-department-of-justice", ["The [DoJ|O] sued Ohio", "The [DOJ|O] did"]),
         ("organization:forbes", ["[Forbes|O]", "[Forbes magazine|o]"]),
         ("place:ontario", ["[Canadian Province of Ontario|L]", "[the province of Ontario|l]"]),
         ("place:cologne", ["[Köln|L]", "[Koeln|L]", "[Cologne|L]"]),
@@ -149,6 +153,10 @@ def test_a_ticker_tells_which_known_firm_is_meant_and_is_a_short_form_of_it():
         (
             "[Ohio|L] voted, and [the Ohio government|o] fell.",
             {"place:ohio": 1, "organization:ohio-government": 1},
+        ),
+        (
+            "The [Federal Communications Commission|O1] and the [FTC|O1] met in Ohio.",
+            {"organization:federal-communications-commission": 1, "organization:federal-trade-commission": 1},
         ),
         ("[Siemens|O1] rose, as [Siemens AG|O1] said.", {"organization:siemens": 2}),
         (
