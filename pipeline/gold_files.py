@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from schemas.article import Article
 from schemas.errors import NewsrankError
 from schemas.gold import GoldArticle
 
@@ -14,6 +15,11 @@ Record = TypeVar("Record", bound=BaseModel)
 
 def read_gold(path: Path) -> list[GoldArticle]:
     return read_records(path, GoldArticle)
+
+
+def as_article(gold: GoldArticle) -> Article:
+    """With the text as it stands, because the labels' offsets count in it."""
+    return Article.model_construct(id=gold.id, title=gold.title, text=gold.text)
 
 
 def read_records(path: Path, kind: type[Record]) -> list[Record]:

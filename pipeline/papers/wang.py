@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 
 from pipeline.analysis import Analysis, FoundEntity
 from pipeline.assembly import assemble
+from pipeline.gold_files import as_article
 from pipeline.models.joint.model import JointModel
 from pipeline.papers.scirex import Paper, Passage, cut_passages
-from pipeline.papers.tables import Row, as_article, precision_recall_f1
+from pipeline.papers.tables import Row, precision_recall_f1
 from pipeline.scoring.measures import MicroAverage
 from pipeline.scoring.scorecard import Scorecard
 from schemas.gold import GoldArticle
@@ -56,8 +57,8 @@ class PaperScores:
 def measure_scirex(
     model: JointModel, papers: Sequence[Paper], advance: Callable[[int], None]
 ) -> Iterator[Row]:
-    """`advance` is called twice for each paper."""
-    for global_features in _arms(model):
+    """`advance` is called for each paper in each arm."""
+    for global_features in _each_arm(model):
         scores = PaperScores()
         for paper in papers:
             passages = list(cut_passages(paper))
@@ -80,8 +81,8 @@ def measure_scirex(
 def measure_articles(
     model: JointModel, articles: Sequence[GoldArticle], advance: Callable[[int], None]
 ) -> Iterator[Row]:
-    """The figures of `newsrank evaluate`. `advance` is called twice for each article."""
-    for global_features in _arms(model):
+    """The figures of `newsrank evaluate`. `advance` is called for each article in each arm."""
+    for global_features in _each_arm(model):
         scorecard = Scorecard()
         for gold in articles:
             [analysis] = model.analyze([article := as_article(gold)])
@@ -100,8 +101,14 @@ def set_threshold(model: JointModel, probability: float) -> None:
     model.network.config = config.model_copy(update={"relation_thresholds": thresholds})
 
 
-def _arms(model: JointModel) -> Iterator[bool]:
-    for global_features in (False, True):
+def list_arms(model: JointModel) -> list[bool]:
+    """Without global features, and with them where the model has learnt any."""
+    return [False, True] if model.network.config.global_features else [False]
+
+
+def _each_arm(model: JointModel) -> Iterator[bool]:
+    """Switches the model to each arm in turn. The last is the model as it was trained."""
+    for global_features in list_arms(model):
         model.network.config = model.network.config.model_copy(update={"global_features": global_features})
         yield global_features
 

@@ -1,4 +1,4 @@
-"""The costly half of Liu's models: the parse, the encoder's pass and coreference."""
+"""The costly half of Liu's models: the parse and the encoder's pass, joined with coreference."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import torch
 
 from pipeline.analysis import Analysis
 from pipeline.devices import choose_device
-from pipeline.models import ModelOptions, load_model
+from pipeline.models import ModelOptions
 from pipeline.models.liu.embeddings import PhraseEmbedder
 from pipeline.models.liu.phrases import Phrase, candidate_phrases
 from pipeline.parsing import Parser
@@ -30,24 +30,20 @@ class Observation:
 
 
 class Observer:
-    def __init__(self, options: ModelOptions, stages: Stages, *, coreference: bool) -> None:
+    def __init__(self, options: ModelOptions, stages: Stages) -> None:
         if options.threads:
             torch.set_num_threads(options.threads)
         self._embedder = PhraseEmbedder(options.encoder, choose_device(options.device))
         self._parser = Parser(options.parser, names=True)
-        self._joint = load_model("joint", options, Stages()) if coreference else None
         self._stages = stages
 
-    def observe(self, articles: Sequence[Article]) -> list[Observation]:
+    def observe(self, articles: Sequence[Article], analyses: Sequence[Analysis]) -> list[Observation]:
+        """The entities of each article's analysis are its coreference chains."""
         documents = [Document(article.title, article.text) for article in articles]
         with self._stages.timed("parse"):
             phrases = self._parser.read(documents, candidate_phrases)
         with self._stages.timed("encode"):
             vectors = self._embedder.embed(documents, phrases)
-        analyses = [Analysis([])] * len(articles)
-        if self._joint:
-            with self._stages.timed("coreference"):
-                analyses = self._joint.analyze(articles)
         chains = map(find_chains, documents, phrases, analyses)
         return list(map(Observation, documents, phrases, vectors, chains))
 

@@ -21,9 +21,8 @@ def evaluate(
     format: options.Format = None,
 ) -> None:
     """Rank labelled articles, and print each figure that their labels allow."""
-    from pipeline.gold_files import read_gold
+    from pipeline.gold_files import as_article, read_gold
     from pipeline.scoring.scorecard import Scorecard
-    from schemas.article import Article
     from streamer.cli.output import print_json_line, print_table, wants_table
     from streamer.cli.progress import progress
     from streamer.ranking.loading import build_ranker
@@ -36,10 +35,7 @@ def evaluate(
         with progress("Scoring", total=len(articles)) as advance:
             for start in range(0, len(articles), _BATCH_ARTICLES):
                 batch = articles[start : start + _BATCH_ARTICLES]
-                # The text goes in as it stands, because the labels' offsets count in it.
-                results = ranker.rank(
-                    Article.model_construct(id=a.id, title=a.title, text=a.text) for a in batch
-                )
+                results = ranker.rank(map(as_article, batch))
                 for article, result in zip(batch, results, strict=True):
                     scorecard.add(article, result)
                 advance(len(batch))

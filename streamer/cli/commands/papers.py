@@ -20,6 +20,7 @@ Gold = Annotated[Path, typer.Argument(metavar="GOLD", help="Labelled articles, a
 def liu(
     settings: Settings,
     gold: Gold,
+    readings: Annotated[bool, typer.Option(help="Also score each reading of the thesis's text.")] = True,
     format: options.Format = None,
 ) -> None:
     """Score Liu's three models and `joint` by the thesis's rule, and each reading of its text."""
@@ -36,7 +37,8 @@ def liu(
     with progress("Embedding", total=len(articles)) as advance:
         experiment = LiuExperiment(articles, chosen, advance)
     print_figures("Models", list(experiment.models()), format)
-    print_figures("Readings, by F1 at 10", list(experiment.readings()), format)
+    if readings:
+        print_figures("Readings, by F1 at 10", list(experiment.readings()), format)
 
 
 @papers.command()
@@ -83,9 +85,10 @@ def wang(
     from pipeline.gold_files import read_gold, read_records
     from pipeline.models.joint.model import JointModel
     from pipeline.papers.scirex import Paper
-    from pipeline.papers.wang import measure_articles, measure_scirex, set_threshold
+    from pipeline.papers.wang import list_arms, measure_articles, measure_scirex, set_threshold
     from schemas.errors import NewsrankError
     from streamer.cli.figures import print_figures
+    from streamer.cli.output import note
     from streamer.cli.progress import progress
     from streamer.ranking.loading import build_ranker
     from streamer.settings.ranking import RankingSettings
@@ -93,10 +96,12 @@ def wang(
     records: list = read_records(gold, Paper) if scirex else read_gold(gold)
     joint = build_ranker(settings.get(RankingSettings)).model
     if not isinstance(joint, JointModel):
-        raise NewsrankError(f"{joint.name} has no global features. Give `joint` or a trained model's folder.")
+        raise NewsrankError(f"{joint.name} finds no relations. Give `joint` or a trained model's folder.")
     if threshold:
         set_threshold(joint, threshold)
-    with progress("Scoring", total=2 * len(records)) as advance:
+    if len(arms := list_arms(joint)) == 1:
+        note(f"{joint.name} was trained without global features, so it is scored only without them.")
+    with progress("Scoring", total=len(arms) * len(records)) as advance:
         rows = list((measure_scirex if scirex else measure_articles)(joint, records, advance))
     print_figures("Global features", rows, format)
 

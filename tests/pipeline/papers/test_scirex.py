@@ -1,11 +1,13 @@
+from types import SimpleNamespace
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from pipeline.analysis import Analysis, FoundEntity, FoundRelation
 from pipeline.papers.scirex import Paper, cut_passages
-from pipeline.papers.wang import PaperScores
+from pipeline.papers.wang import PaperScores, measure_scirex
 from schemas.ranked import Mention
 
 TITLE, BODY = "Lark for parsing .", "Lark beats Finch on Treebank . Finch does parsing ."
@@ -83,3 +85,19 @@ def test_relations_are_scored_with_and_without_the_pairs_outside_the_gold_cluste
     assert (scores.entities.precision, scores.entities.recall) == (3 / 5, 3 / 7)
     assert (scores.relations.precision, scores.relations.recall) == (1 / 2, 1 / 3)
     assert (scores.clustered_relations.precision, scores.clustered_relations.recall) == (1, 1 / 3)
+
+
+def test_each_arm_is_decoded_with_its_own_setting():
+    class Config(BaseModel):
+        global_features: bool = True
+
+    seen = []
+    network = SimpleNamespace(config=Config())
+
+    def analyze(articles):
+        seen.append(network.config.global_features)
+        return [Analysis([]) for _ in articles]
+
+    rows = list(measure_scirex(SimpleNamespace(network=network, analyze=analyze), [PAPER], lambda _: None))
+    assert seen == [False, True]
+    assert [row["global_features"] for row in rows] == [False] * 3 + [True] * 3
