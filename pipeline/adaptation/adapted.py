@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Self
 
-import numpy as np
 from pydantic import BaseModel, FiniteFloat, ValidationError
 
 from pipeline.adaptation.candidates import Candidate, find_candidates
@@ -16,7 +15,9 @@ from pipeline.text.document import Document
 from schemas.article import Article
 from schemas.errors import NewsrankError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_READABLE_VERSIONS = (1, 2)
+_DECIMALS = 6
 
 
 class AdaptedModel(BaseModel):
@@ -27,20 +28,22 @@ class AdaptedModel(BaseModel):
     weights: dict[str, FiniteFloat]
 
     @classmethod
-    def from_weights(cls, number: int, features: Mapping[str, int], weights: np.ndarray) -> Self:
-        named = zip(features, weights.round(6).tolist(), strict=True)
-        return cls(round=number, weights={feature: weight for feature, weight in named if weight})
+    def from_weights(cls, number: int, weights: Mapping[str, float]) -> Self:
+        return cls(round=number, weights={name: round(each, _DECIMALS) for name, each in weights.items()})
 
     @classmethod
     def load(cls, path: Path) -> Self:
         try:
             fields = dict(json.loads(path.read_bytes()))
-            if (version := fields.get("format_version")) != FORMAT_VERSION:
-                raise ValueError(f"its format_version is {version}, and this newsrank reads {FORMAT_VERSION}")
-            return cls.model_validate(fields)
+            if (version := fields.get("format_version")) not in _READABLE_VERSIONS:
+                raise ValueError(
+                    f"its format_version is {version}, and this newsrank reads 1 to {FORMAT_VERSION}"
+                )
+            model = cls.model_validate(fields)
         except (OSError, ValueError, TypeError) as error:
             cause = error.errors()[0]["msg"] if isinstance(error, ValidationError) else error
             raise NewsrankError(f"{path} holds no model from `newsrank adapt`: {cause}") from error
+        return cls(round=model.round, weights=_from_format_1(model.weights)) if version == 1 else model
 
     def save(self, path: Path) -> None:
         """In one step, because a worker may be starting from the same file."""
@@ -50,6 +53,14 @@ class AdaptedModel(BaseModel):
 
     def score(self, candidate: Candidate) -> float:
         return sum(self.weights.get(feature, 0) * value for feature, value in candidate.features().items())
+
+
+def _from_format_1(weights: Mapping[str, float]) -> dict[str, float]:
+    """There the features of the contexts had a tenth of their size."""
+    return {
+        name: weight if name.partition("=")[0] in ("bias", "mentions", "first") else weight / 10
+        for name, weight in weights.items()
+    }
 
 
 class MainMarker:

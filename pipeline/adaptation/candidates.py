@@ -17,8 +17,6 @@ _OPENING_CHARACTERS = 3000
 _EXACT, _RELAXED = 1.0, 0.5
 # The poster names the three parts of the confidence, and gives no weights.
 _FREQUENCY_WEIGHT, _POSITION_WEIGHT, _MATCH_WEIGHT = 0.5, 0.4, 0.1
-# Contexts are many, and at full size the classifier learns its seeds by heart from them.
-_CONTEXT_SCALE = 0.1
 
 Words = tuple[str, ...]
 
@@ -29,9 +27,12 @@ class Candidate:
     confidence: float
 
     def features(self) -> dict[str, float]:
-        """How often it comes, how early, and the contexts of all its mentions."""
+        """How often it comes, how early, and the contexts of all its mentions.
+
+        Saved weights are for these names and values, so a change to either is a change of format.
+        """
         counts = Counter(feature for chunk in self.chunks for feature in chunk.features)
-        scale = _CONTEXT_SCALE / math.sqrt(len(self.chunks))
+        scale = 1 / math.sqrt(len(self.chunks))
         return {
             "bias": 1,
             "mentions": math.log(len(self.chunks)),

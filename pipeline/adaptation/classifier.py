@@ -3,33 +3,23 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-_EPOCHS = 5
-_BATCH_SAMPLES = 64
-_RATE = 0.3
+# With far fewer steps it fits its samples loosely, and the rounds drift towards whatever names are common.
+_STEPS = 80
+_RATE = 0.5
+_L2_PENALTY = 0.001
 
 
-class Svm:
-    def __init__(self, n_features: int, *, rate: float = _RATE) -> None:
-        self.weights = np.zeros(n_features)
-        self._squared_gradients = np.zeros(n_features)
-        self._rate = rate
+def train_svm(samples: csr_array, labels: np.ndarray, *, steps: int = _STEPS) -> np.ndarray:
+    """A weight for each column, by the hinge loss. A weight moves more slowly the more it has been pushed.
 
-    def step(self, samples: csr_array, labels: np.ndarray) -> None:
-        """Down the hinge loss. A weight moves more slowly the more it has been pushed."""
-        signs = np.where(labels, 1.0, -1.0)
-        pulls = signs * (signs * (samples @ self.weights) < 1)
-        touched, places = np.unique(samples.indices, return_inverse=True)
-        gradient = -np.bincount(places, samples.data * pulls.repeat(np.diff(samples.indptr)))
-        self._squared_gradients[touched] += gradient**2
-        self.weights[touched] -= self._rate * gradient / (np.sqrt(self._squared_gradients[touched]) + 1e-8)
-
-
-def train_svm(samples: csr_array, labels: np.ndarray) -> np.ndarray:
-    """A weight for each column. The same samples always give the same weights."""
-    svm, random = Svm(samples.shape[1]), np.random.default_rng(0)
-    for _ in range(_EPOCHS):
-        order = random.permutation(len(labels))
-        for start in range(0, len(order), _BATCH_SAMPLES):
-            rows = order[start : start + _BATCH_SAMPLES]
-            svm.step(samples[rows], labels[rows])
-    return svm.weights
+    Each step sees all the samples, so neither their order nor their number changes how far it gets.
+    """
+    signs = np.where(labels, 1, -1).astype(samples.dtype)
+    weights = np.zeros(samples.shape[1], samples.dtype)
+    squared_gradients = np.full_like(weights, 1e-12)
+    for _ in range(steps):
+        pulls = signs * (signs * (samples @ weights) < 1)
+        gradient = _L2_PENALTY * weights - samples.T @ pulls / len(signs)
+        squared_gradients += gradient**2
+        weights -= _RATE * gradient / np.sqrt(squared_gradients)
+    return weights

@@ -18,7 +18,7 @@ app = typer.Typer()
 
 _BATCH_ARTICLES = 32
 _SEED_COLUMNS = ("round", "positive", "negative", "total", "articles")
-_SCORE_COLUMNS = ("round", "precision", "recall", "f1", "extracted", "headline_precision")
+_SCORE_COLUMNS = ("round", "precision", "recall", "f1", "per_article", "headline_precision", "control")
 
 
 @app.command()
@@ -27,7 +27,7 @@ def adapt(
     settings: Settings,
     names: options.Inputs,
     output: Annotated[
-        Path, typer.Option(metavar="FILE", dir_okay=False, help="For the best round's classifier.")
+        Path, typer.Option(metavar="FILE", dir_okay=False, help="For the last round's classifier.")
     ] = Path("adapted.json"),
     rounds: Annotated[int, typer.Option(metavar="N", min=0, help="How many follow the first.")] = 10,
     format: options.Format = None,
@@ -48,12 +48,17 @@ def adapt(
 
     corpus, failed = _read(inputs, ranking.parser)
     done = list(self_train(corpus, rounds=rounds))
-    best = max(done, key=lambda each: each.headline_precision or 0)
-    AdaptedModel.from_weights(best.number, corpus.features, best.weights).save(output)
-    _print(done, format)
-    if best.headline_precision is None:
-        warn("No article with a main entity has a headline, so the rounds could not be compared.")
-    note(f"Round {best.number} is in {output}. Use it with --adapted.")
+    last = done[-1]
+    AdaptedModel.from_weights(last.number, last.weights).save(output)
+    _print(done, corpus.n_articles, format)
+    if (precision := last.headline_precision) is None:
+        note("No article with a main entity has a headline, so precision was not measured.")
+    else:
+        note(
+            f"Headlines name {precision.extracted:.1%} of the main entities, and {precision.control:.1%} of "
+            "as many that are chosen by the seeds' confidence alone (the control)."
+        )
+    note(f"Round {last.number} is in {output}. Use it with --adapted.")
     if failed:
         warn(f"{failed:,} of {failed + corpus.n_articles:,} records could not be read.")
         raise typer.Exit(1)
@@ -86,23 +91,28 @@ def _read(inputs: "Inputs", parser_name: str | None) -> tuple["Corpus", int]:
     return corpus, failed
 
 
-def _print(rounds: Sequence["Round"], format: str | None) -> None:
-    from pipeline.papers.tables import Row, precision_recall_f1
+def _print(rounds: Sequence["Round"], n_articles: int, format: str | None) -> None:
     from streamer.cli.figures import print_figures
     from streamer.cli.output import wants_table
 
-    rows: list[Row] = [
-        {
-            "round": each.number,
-            **{name: getattr(each, name) for name in _SEED_COLUMNS[1:]},
-            **precision_recall_f1(each.training),
-            "extracted": each.extracted,
-            "headline_precision": each.headline_precision and round(each.headline_precision, 3),
-        }
-        for each in rounds
-    ]
+    rows = [_as_row(each, n_articles) for each in rounds]
     if not wants_table(format):
         print_figures("rounds", rows, format)
         return
     for title, columns in (("Seed articles", _SEED_COLUMNS), ("Training and evaluation", _SCORE_COLUMNS)):
         print_figures(title, [{name: row[name] for name in columns} for row in rows], format)
+
+
+def _as_row(done: "Round", n_articles: int) -> dict[str, object]:
+    from pipeline.papers.tables import precision_recall_f1
+
+    measured = done.headline_precision
+    return {
+        "round": done.number,
+        **{name: getattr(done, name) for name in _SEED_COLUMNS[1:]},
+        **precision_recall_f1(done.training),
+        "extracted": done.extracted,
+        "per_article": round(done.extracted / n_articles, 3),
+        "headline_precision": round(measured.extracted, 3) if measured else None,
+        "control": round(measured.control, 3) if measured else None,
+    }

@@ -1,3 +1,6 @@
+import json
+from math import log
+
 import pytest
 
 from pipeline.adaptation.adapted import AdaptedModel, mark_main
@@ -36,7 +39,7 @@ def test_the_classifier_says_which_entities_are_main(scores, expected):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b'{"format_version": 2}', "format_version is 2"),
+        (b'{"format_version": 3}', "format_version is 3"),
         (b'{"format_version": 1, "round": 0, "weights": {"bias": NaN}}', "finite"),
         (b"\x80\x04not JSON", "holds no model"),
         (b"[1]", "holds no model"),
@@ -46,3 +49,16 @@ def test_a_file_that_is_no_adapted_model_is_refused(tmp_path, content, cause):
     (tmp_path / "a.json").write_bytes(content)
     with pytest.raises(NewsrankError, match=cause):
         AdaptedModel.load(tmp_path / "a.json")
+
+
+def test_a_file_of_the_first_format_scores_as_it_did_and_also_when_saved_again(tmp_path):
+    weights = {"bias": -1, "mentions": 2, "first=0": 0.5, "role=nsubj": 3, "word=first": -7}
+    (path := tmp_path / "a.json").write_text(
+        json.dumps({"format_version": 1, "round": 0, "weights": weights})
+    )
+    candidate = Candidate([Chunk(2, 5, ("first",), ("role=nsubj", "word=first"))] * 4, 1)
+    # That format's contexts are a tenth of their count, over the root of the number of mentions.
+    expected = pytest.approx(-1 + 2 * log(4) + 0.5 + (3 - 7) * 0.1 * 4 / 2)
+    assert AdaptedModel.load(path).score(candidate) == expected
+    AdaptedModel.load(path).save(path)
+    assert AdaptedModel.load(path).score(candidate) == expected

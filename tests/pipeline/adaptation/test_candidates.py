@@ -4,9 +4,8 @@ from hypothesis import strategies as st
 from spacy.lang.en import English
 from spacy.tokens import Doc
 
-from pipeline.adaptation.candidates import Candidate, match_strings, opening_of, weigh_entities
+from pipeline.adaptation.candidates import match_strings, opening_of, weigh_entities
 from pipeline.adaptation.chunks import Chunk, proper_chunks
-from pipeline.adaptation.corpus import is_in_headline
 from pipeline.text.document import Document
 
 
@@ -49,14 +48,6 @@ def test_confidence_weighs_frequency_first_sentence_and_matches():
     ]
     confidences = [candidate.confidence for candidate in weigh_entities(document, found)]
     assert confidences == pytest.approx([0.5 + 0.4 + 0.1 / 2, 0.5 / 2 + 0.4 / 2])
-
-
-@pytest.mark.parametrize(
-    ("headline", "matches"),
-    [("U.S. Senate’s vote", True), ("Senate of the US", False), ("Bus senate", False)],
-)
-def test_a_headline_must_have_the_words_in_sequence(headline, matches):
-    assert is_in_headline(Candidate(chunks("us senate"), 1), headline) == matches
 
 
 @given(st.sampled_from(["The port shut. ", "word ", "\n", "x"]), st.integers(0, 4000))

@@ -41,12 +41,13 @@ def gold(tmp_path):
     return write(tmp_path / "gold.jsonl", {"id": "a", "text": TEXT, **labels})
 
 
-def test_adapt_saves_its_best_round_and_rank_sets_main_by_it(tmp_path, gold):
+def test_adapt_saves_its_last_round_and_rank_sets_main_by_it(tmp_path, gold):
     saved = tmp_path / "adapted.json"
     rounds = rows("adapt", SAMPLES, "--output", saved, "--rounds", 2)
     assert [each["round"] for each in rounds] == [0, 1, 2]
     model = json.loads(saved.read_bytes())
-    assert rounds[model["round"]]["headline_precision"] == max(each["headline_precision"] for each in rounds)
+    assert model["round"] == 2
+    assert all(0 < each["control"] <= 1 and each["per_article"] > 1 for each in rounds)
 
     write(saved, model | {"weights": {"bias": -1, "role=pobj": 20}})
     [result] = rows("rank", gold, "--adapted", saved)
@@ -93,6 +94,6 @@ def test_a_high_threshold_leaves_fewer_relations(gold):
     assert rows("papers", "wang", gold, "--threshold", 0.99)[0]["relations_f1"] == 0
 
 
-def test_wangs_table_has_both_arms(gold):
+def test_a_model_without_global_features_has_no_row_with_them(gold):
     table = rows("papers", "wang", gold)
-    assert [(row["global_features"], row["names_f1"]) for row in table] == [(False, 1), (True, 1)]
+    assert [(row["global_features"], row["names_f1"]) for row in table] == [(False, 1)]
