@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 # How many entities a result lists. `None` is every named one, and the unnamed ones above the cut.
 Top = int | Literal["all"] | None
 UNNAMED_CUT = 10
+# A model may offer these though it isn't sure of them, for the knowledge to confirm.
+CHECKABLE_RELATIONS = ("based_in", "citizen_of", "located_in", "part_of")
 
 
 @dataclass(slots=True)
@@ -44,6 +46,7 @@ class FoundRelation:
     type: str
     confidence: float
     evidence: Passage | None = None
+    is_sure: bool = True
 
 
 @dataclass(slots=True)

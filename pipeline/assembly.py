@@ -11,6 +11,7 @@ from pydantic import TypeAdapter
 
 from pipeline.analysis import UNNAMED_CUT, Analysis, FoundEntity, FoundRelation, Top
 from pipeline.identity import Identity, Knowledge, default_knowledge
+from pipeline.identity.facts import confirms
 from pipeline.identity.identifying import Identifier
 from schemas.article import Article
 from schemas.ranked import Entity, Mention, RankedArticle, Relation
@@ -71,7 +72,7 @@ def _rank(
     ranks = {index: rank for rank, (_, members) in enumerate(listed, 1) for index in members}
     found = identifier.entities
     entities = _ENTITIES.validate_python([_merge(found, members, each, ranks) for each, members in listed])
-    relations = _relations(analysis.relations, ranks)
+    relations = _relations(analysis.relations, ranks, [identity for identity, _ in listed])
     # `relink` sees only the merged entities, and must come to the same ids.
     merged = (entity for entity, (_, members) in zip(entities, listed, strict=True) if len(members) > 1)
     if may_repeat and not all(map(identifier.holds_when_merged, merged)):
@@ -178,12 +179,15 @@ def _unresolved(article: Article, entity: FoundEntity) -> Identity | None:
     return Identity(f"{entity.type}:unresolved-{key}", first.text, entity.type)
 
 
-def _relations(found: Sequence[FoundRelation], ranks: Mapping[int, int]) -> list[Relation]:
-    """The relations between listed entities. Of those that a merge made equal, the surest stays."""
+def _relations(
+    found: Sequence[FoundRelation], ranks: Mapping[int, int], listed: Sequence[Identity]
+) -> list[Relation]:
+    """The sure or confirmed relations between listed entities. Of equal ones, the surest stays."""
     surest = {
-        (ranks[relation.head], ranks[relation.tail], relation.type): relation
+        (head, tail, relation.type): relation
         for relation in sorted(found, key=lambda relation: relation.confidence)
-        if relation.head in ranks and relation.tail in ranks
+        if (head := ranks.get(relation.head)) and (tail := ranks.get(relation.tail))
+        if relation.is_sure or confirms(relation.type, listed[head - 1], listed[tail - 1])
     }
     return [
         Relation(

@@ -65,3 +65,34 @@ def test_a_chain_of_pronouns_alone_is_listed_only_among_all_and_shares_its_id_wi
     [first], [second] = (assemble(each, analysis, model="test", top="all").entities for each in (one, other))
     assert first.name == second.name == "I"
     assert first.id != second.id
+
+
+@pytest.mark.parametrize(
+    ("head", "relation", "tail", "is_listed"),
+    [
+        ("Toyota", "based_in", "Japan", True),
+        ("Toyota", "based_in", "Germany", False),
+        ("Toyota", "based_in", "Osaka", False),
+        ("Norvik", "based_in", "Japan", False),
+        ("Houston", "located_in", "Texas", True),
+        ("Houston", "located_in", "Ohio", False),
+        ("Lexus", "part_of", "Toyota", True),
+        ("Honda", "part_of", "Toyota", False),
+    ],
+)
+def test_a_doubtful_relation_is_listed_only_if_the_knowledge_confirms_it(head, relation, tail, is_listed):
+    article = Article(id="a", text=f"There was news today of {head} and of {tail}, and it was good.")
+    types = {
+        "based_in": ("organization", "place"),
+        "located_in": ("place",) * 2,
+        "part_of": ("organization",) * 2,
+    }
+    entities = []
+    for name, type in zip((head, tail), types[relation], strict=True):
+        start = article.text.index(name)
+        mention = Mention(field="text", start=start, end=start + len(name), text=name, kind="name")
+        entities.append(FoundEntity([mention], type, 0.5, main=True))
+    analysis = Analysis(entities, [FoundRelation(0, 1, relation, 0.3, is_sure=False)])
+    result = assemble(article, analysis, model="test", top=None)
+    assert bool(result.relations) == is_listed
+    assert relink(result, default_knowledge()) == result

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, logit
 
-from pipeline.analysis import FoundRelation
+from pipeline.analysis import CHECKABLE_RELATIONS, FoundRelation
 from pipeline.models.joint.arrays import expand_runs, on_host, ranks_in_groups
 from pipeline.models.joint.config import JointConfig
 from pipeline.models.joint.extraction import Extraction
@@ -18,6 +18,8 @@ from pipeline.models.joint.network import JointNetwork
 # In words: how much further apart two mentions count for each sentence between them, and if one is no name.
 _SENTENCE_COST = 100
 _NAMELESS_COST = 20
+# From this probability the text suggests a relation, which is enough where the knowledge confirms it.
+_WORTH_CHECKING = 0.2
 
 
 class Edges(NamedTuple):
@@ -27,6 +29,7 @@ class Edges(NamedTuple):
     tails: np.ndarray
     relations: np.ndarray
     confidences: np.ndarray
+    is_sure: np.ndarray
 
 
 def score_pairs(network: JointNetwork, found: Extraction) -> tuple[np.ndarray, np.ndarray]:
@@ -41,10 +44,13 @@ def choose_edges(network: JointNetwork, found: Extraction) -> Edges:
     config = network.config
     pairs, logits = score_pairs(network, found)
     margins = logits - logit([config.relation_thresholds.get(name, 0.5) for name in config.relation_types])
+    is_sure = margins > 0
     if config.global_features:
-        rows, relations = np.array(list(_search(network, found, pairs, margins)), dtype=int).reshape(-1, 2).T
-    else:
-        rows, relations = np.nonzero(margins > 0)
+        is_sure[:] = False
+        for edge in _search(network, found, pairs, margins):
+            is_sure[edge] = True
+    is_checkable = np.array([name in CHECKABLE_RELATIONS for name in config.relation_types], dtype=bool)
+    rows, relations = np.nonzero(is_sure | (is_checkable & (logits > logit(_WORTH_CHECKING))))
     heads, tails = pairs[rows].T
 
     # A symmetric relation is given once, in its surer direction.
@@ -52,7 +58,8 @@ def choose_edges(network: JointNetwork, found: Extraction) -> Edges:
     turned = is_symmetric & (heads > tails)
     ends = np.where(turned, tails, heads) * len(found.clusters) + np.where(turned, heads, tails)
     kept = ranks_in_groups(ends * logits.shape[1] + relations, logits[rows, relations]) == 0
-    return Edges(heads[kept], tails[kept], relations[kept], expit(logits[rows, relations][kept]))
+    chosen = rows[kept], relations[kept]
+    return Edges(heads[kept], tails[kept], relations[kept], expit(logits[chosen]), is_sure[chosen])
 
 
 def _search(
@@ -85,17 +92,20 @@ def list_relations(
         indices[edges.heads],
         indices[edges.tails],
         edges.relations,
+        edges.is_sure,
         words.starts[firsts],
         words.ends[lasts],
     )
     is_shown = later - earlier < (config.evidence_sentences or np.inf)
     rows = np.column_stack([words.articles[lasts], *columns])[is_shown].tolist()
     relations: list[list[FoundRelation]] = [[] for _ in words.documents]
-    for (article, head, tail, relation, *span), confidence in zip(
+    for (article, head, tail, relation, is_sure, *span), confidence in zip(
         rows, edges.confidences[is_shown].tolist(), strict=True
     ):
         evidence = words.documents[article].passage(*span)
-        relations[article].append(FoundRelation(head, tail, names[relation], confidence, evidence))
+        relations[article].append(
+            FoundRelation(head, tail, names[relation], confidence, evidence, bool(is_sure))
+        )
     return relations
 
 
