@@ -96,13 +96,13 @@ class PickedFields:
             if found.is_sure or not text:
                 self._take("source", found)
             else:
-                _warn_once(
+                warn_once(
                     f"The source is not read from {found.path!r}; {field_flag('source', found.path)} would."
                 )
         self._add_time_of_day()
         for field, path in self._paths.items():
             if field not in self._placed and field not in self.values:
-                _warn_once(f"Some records have nothing at {field_flag(field, path)}.")
+                warn_once(f"Some records have nothing at {field_flag(field, path)}.")
 
     def _lacks(self, field: str) -> bool:
         """A record that has the field, and leaves it empty, has no other place for it."""
@@ -180,5 +180,5 @@ def _refusal(field: str, found: FoundField) -> UnusableArticleError:
 
 
 @lru_cache(maxsize=100)
-def _warn_once(message: str) -> None:
+def warn_once(message: str) -> None:
     log.warning("%s", message)

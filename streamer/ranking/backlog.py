@@ -1,6 +1,5 @@
 """The items that wait for a model, and the batches that wait for their outcomes."""
 
-import math
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -58,13 +57,13 @@ class Backlog:
                 self._changed.notify()
         return batch.future
 
-    def take(self, count_takers: Callable[[], int]) -> list[Task] | None:
-        """Blocks for a taker's share of what waits, so that all finish together. `None` ends it."""
+    def take(self, share_of: Callable[[int], int]) -> list[Task] | None:
+        """Blocks until some wait, and takes as many as `share_of` their number. `None` ends it."""
         with self._changed:
             self._changed.wait_for(lambda: self._error or self._waiting)
             if self._error:
                 return None
-            share = min(self._most_a_call, math.ceil(len(self._waiting) / count_takers()))
+            share = min(self._most_a_call, share_of(len(self._waiting)))
             tasks: list[Task] = []
             length = 0
             while self._waiting and len(tasks) < share:

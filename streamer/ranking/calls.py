@@ -52,7 +52,7 @@ Outcome = Result | Failure
 
 
 @dataclass(frozen=True)
-class Placement:
+class ModelLocation:
     """Where a model was loaded. With no cards, it is on the CPU."""
 
     cards: list[str] = field(default_factory=list)  # Those that the settings allow, its own first.

@@ -12,6 +12,7 @@ from dataclasses import replace
 from multiprocessing import Pipe
 from typing import Any
 
+from schemas import picking
 from schemas.errors import NewsrankError
 from streamer.monitoring import metrics
 from streamer.ranking.calls import (
@@ -19,8 +20,8 @@ from streamer.ranking.calls import (
     Item,
     LogLine,
     MessageReader,
+    ModelLocation,
     Outcome,
-    Placement,
     RankerFactory,
     Reached,
 )
@@ -38,7 +39,7 @@ class ModelProcess:
         self._timeout = timeout
         self._process: subprocess.Popen[bytes] | None = None
         self._closed = False
-        self.placement = Placement()
+        self.location = ModelLocation()
         self.gpu_memory = 0
 
     @property
@@ -57,7 +58,7 @@ class ModelProcess:
         loaded = self._ask((self._build, self._settings, self._read), timeout=None)
         if isinstance(loaded, Failure):
             raise NewsrankError(f"The model could not be loaded: {loaded.reason}")
-        self.placement = loaded
+        self.location = loaded
 
     def rank(self, items: Sequence[Item]) -> list[Outcome] | Failure:
         """A `Failure` of the whole call doesn't yet say whether an item is to blame."""
@@ -96,6 +97,8 @@ class ModelProcess:
         deadline, article_id = timeout and time.monotonic() + timeout, None
         while True:
             match answer := self._receive(deadline):
+                case LogLine(logger=picking.log.name):  # Once for the whole pool.
+                    picking.warn_once(answer.message)
                 case LogLine():
                     logging.getLogger(answer.logger).log(answer.level, "%s", answer.message)
                 case Reached():

@@ -23,8 +23,8 @@ from streamer.ranking.calls import (
     LogLine,
     Message,
     MessageReader,
+    ModelLocation,
     Outcome,
-    Placement,
     Reached,
     Result,
 )
@@ -69,14 +69,14 @@ def serve(pipe: Connection, threads: str) -> None:
     try:
         build, settings, read = pipe.recv()
         ranker = build(settings, on_stage=lambda stage, seconds: stages.append((stage, seconds)))
-        placement = _placement(settings.device)
+        location = _locate(settings.device)
     except Exception as error:
         parent.send(NewsrankError(str(error)) if isinstance(error, NewsrankError) else _describe(error))
         return
     gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     gc.enable()
-    parent.send(placement)
+    parent.send(location)
     while True:
         contents = [_read(item, read) for item in pipe.recv()]
         if len(contents) == 1 and isinstance(contents[0], Article):
@@ -84,7 +84,7 @@ def serve(pipe: Connection, threads: str) -> None:
         stages.clear()
         answer: Answer | Failure | DeviceError
         try:
-            answer = Answer(_rank(ranker, contents), stages, _gpu_memory(placement))
+            answer = Answer(_rank(ranker, contents), stages, _gpu_memory(location))
         except DeviceError as error:
             answer = error
         except Exception as error:
@@ -130,18 +130,18 @@ def _describe(error: Exception) -> Failure:
     return Failure("model_error", f"the model raised {type(error).__name__}: {error}"[:_LONGEST_REASON])
 
 
-def _placement(device: str) -> Placement:
+def _locate(device: str) -> ModelLocation:
     torch = sys.modules.get("torch")
     if not (torch and torch.cuda.is_initialized()):
-        return Placement()
+        return ModelLocation()
     from pipeline.devices import cards_for
 
     cards = cards_for(device)
-    return Placement(cards, torch.cuda.mem_get_info(cards[0])[0] if cards else 0)
+    return ModelLocation(cards, torch.cuda.mem_get_info(cards[0])[0] if cards else 0)
 
 
-def _gpu_memory(placement: Placement) -> int:
-    return sys.modules["torch"].cuda.memory_reserved(placement.cards[0]) if placement.cards else 0
+def _gpu_memory(location: ModelLocation) -> int:
+    return sys.modules["torch"].cuda.memory_reserved(location.cards[0]) if location.cards else 0
 
 
 if __name__ == "__main__":

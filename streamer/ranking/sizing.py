@@ -1,6 +1,6 @@
 """How many models run, on which devices, and with how many threads."""
 
-from streamer.ranking.calls import Placement
+from streamer.ranking.calls import ModelLocation
 from streamer.ranking.machine import Machine
 from streamer.settings.ranking import RankingSettings
 
@@ -20,7 +20,7 @@ def threads_each(settings: RankingSettings, machine: Machine) -> int:
     return max(1, _cores(settings, machine) // (settings.processes or _fitting(settings, machine, 0)))
 
 
-def plan_devices(settings: RankingSettings, machine: Machine, first: Placement, memory: int) -> list[str]:
+def plan_devices(settings: RankingSettings, machine: Machine, first: ModelLocation, memory: int) -> list[str]:
     """A device for each process, given where the first was loaded and how much memory it holds."""
     devices = first.cards or ["cpu"]
     count = _fitting(settings, machine, memory)

@@ -1,11 +1,13 @@
 """The rank step: a pool of model processes, kept busy from one backlog."""
 
 import logging
+import math
 import queue
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, wait
 from contextlib import nullcontext
+from functools import partial
 from typing import Self, TypeVar
 
 from schemas.errors import NewsrankError
@@ -49,6 +51,7 @@ class RankStep:
         self._settings, self._service = settings, service
         self._read, self._build, self._on_progress = read, build, on_progress
         self._machine = Machine.measure()
+        self._threads = sizing.threads_each(settings, self._machine)
         self._long_turns = threading.Semaphore(sizing.long_articles_at_once(self._machine))
         self._backlog = Backlog(service.batch_size)
         self._changing = threading.Lock()
@@ -136,11 +139,15 @@ class RankStep:
         """A process takes seconds to load, which is worth it only if a whole batch waits for it."""
         return self._settings.processes or max(1, len(self._backlog) // self._service.batch_size)
 
+    def _share(self, model: ModelProcess, n_waiting: int) -> int:
+        """No result leaves before its call ends, so a CPU, which gains little from a batch, takes half."""
+        even = math.ceil(n_waiting / len(self._working))
+        return even if model.location.cards else max(even // 2, min(even, self._threads))
+
     def _grow(self, count: int) -> None:
-        threads = sizing.threads_each(self._settings, self._machine)
         with self._changing:
             for device in () if self._is_closed else self._devices[len(self._models) : count]:
-                settings = self._settings.model_copy(update={"device": device, "threads": threads})
+                settings = self._settings.model_copy(update={"device": device, "threads": self._threads})
                 model = ModelProcess(self._build, settings, self._read, timeout=self._service.model_timeout)
                 self._models.append(model)
                 loaded: Future[None] = Future()
@@ -153,7 +160,7 @@ class RankStep:
             check_model(model)
             if is_first:
                 self._devices = sizing.plan_devices(
-                    self._settings, self._machine, model.placement, model.memory
+                    self._settings, self._machine, model.location, model.memory
                 )
         except Exception as error:
             model.close()
@@ -172,7 +179,7 @@ class RankStep:
 
     def _work(self, model: ModelProcess) -> None:
         self._grow(self._wanted())
-        while (tasks := self._backlog.take(lambda: len(self._working))) is not None:
+        while (tasks := self._backlog.take(partial(self._share, model))) is not None:
             if tasks:
                 is_long = any(task.length > _LONG_CHARACTERS for task in tasks)
                 with self._long_turns if is_long else nullcontext():

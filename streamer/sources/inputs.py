@@ -6,17 +6,21 @@ import re
 import sys
 import threading
 import zlib
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
+from typing import TypeVar
 
 from schemas.errors import NewsrankError, UnusableArticleError
 from streamer.settings.feeds import FeedSettings
 from streamer.settings.sources import SourceSettings
 from streamer.sources.feeds.addresses import is_address, is_feed_list, read_address, read_feed_list
 from streamer.sources.formats import BINARY_FORMATS, SUFFIXES, read_raw_records, suffix_of
-from streamer.sources.records import BadRecord, DeletionRecord, Record, read_raw_record
+from streamer.sources.records import BadRecord, DeletionRecord, RawRecord, Record, read_raw_record
 from streamer.sources.streams import bytes_used, open_content
+
+Read = TypeVar("Read")
+Reader = Callable[[RawRecord, str, SourceSettings], Read | Record | DeletionRecord]
 
 STANDARD_INPUT = "-"
 # Excel keeps a ~$ file beside a workbook that is open.
@@ -80,8 +84,12 @@ class Inputs:
 
     def __iter__(self) -> Iterator[Record]:
         """Without deletions, for the commands that keep no articles."""
+        return self.read_by(read_raw_record)
+
+    def read_by(self, read: Reader[Read]) -> Iterator[Read | Record]:
+        """Likewise, with each record of a file as `read` gives it."""
         deletions = 0
-        with closing(self.with_deletions()) as records:
+        with closing(self._records(read)) as records:
             for record in records:
                 if isinstance(record, DeletionRecord):
                     deletions += 1
@@ -91,27 +99,30 @@ class Inputs:
             log.warning("Passed over %s deletion(s), which only `run` and `publish` carry out.", deletions)
 
     def with_deletions(self) -> Generator[Record | DeletionRecord, None, None]:
+        return self._records(read_raw_record)
+
+    def _records(self, read: Reader[Read]) -> Generator[Read | Record | DeletionRecord, None, None]:
         yield from self._wrong_addresses
         for file in self._files:
-            for record in self._read(file):
+            for record in self._read(file, read):
                 if self._stopping.is_set():
                     return
                 yield record
         yield from self._feeds
 
-    def _read(self, file: Path | None) -> Iterator[Record | DeletionRecord]:
+    def _read(self, file: Path | None, read: Reader[Read]) -> Iterator[Read | Record | DeletionRecord]:
         name = os.fsencode(file).decode(errors="replace") if file else "standard input"
         try:
             # Unbuffered, so that a record in a pipe is read as soon as it is there.
             with open(file or sys.stdin.fileno(), "rb", buffering=0, closefd=bool(file)) as source:
                 used_before, content = self._bytes_used, open_content(source.read, also=BINARY_FORMATS)
-                record: Record | DeletionRecord | None = None
+                record: Read | Record | DeletionRecord | None = None
                 for raw_record in read_raw_records(content, source, name, self._settings):
                     used = bytes_used(content) if raw_record.share is None else raw_record.share * _size(file)
                     self._bytes_used = used_before + used
                     # In a topic's dump, a tombstone follows each delete.
                     if not (raw_record.raw == "null" and isinstance(record, DeletionRecord)):
-                        yield (record := read_raw_record(raw_record, name, self._settings))
+                        yield (record := read(raw_record, name, self._settings))
         except UnusableArticleError as error:
             yield BadRecord(name, error.code, error.reason)
         except (OSError, EOFError, zlib.error, UnicodeError) as error:

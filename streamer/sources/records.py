@@ -24,6 +24,9 @@ class RawRecord:
     # How much of the file is done, from 0 to 1, where the file is not read from start to end.
     share: float | None = None
 
+    def origin_in(self, name: str) -> str:
+        return (f"{name}:{self.line}" if self.line else name) + (f" {self.label}" if self.label else "")
+
     @classmethod
     def broken(cls, line: int | None, raw: str, code: str, reason: str) -> "RawRecord":
         return cls(line, raw, error=UnusableArticleError(code, reason))
@@ -78,8 +81,7 @@ Record = GoodRecord | BadRecord
 
 
 def read_raw_record(record: RawRecord, name: str, settings: SourceSettings) -> Record | DeletionRecord:
-    origin = f"{name}:{record.line}" if record.line else name
-    origin += f" {record.label}" if record.label else ""
+    origin = record.origin_in(name)
     try:
         if record.error:
             raise record.error

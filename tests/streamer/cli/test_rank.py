@@ -60,6 +60,29 @@ def test_an_article_that_raises_or_crashes_is_lost_alone_and_the_others_keep_the
     assert done.returncode == 1
 
 
+def test_records_that_the_pool_reads_give_the_same_articles_and_reasons(tmp_path):
+    records = [
+        {"id": "first", "story": "Ada Okafor spoke."},
+        {"id": "second", "story": "<p>Bo Lind left.</p>", "published": "03/04/2026"},
+        {"id": "undated", "story": "Bo Lind left.", "published": "never"},
+        {"op": "d", "before": {"id": "first"}, "after": None},
+        None,
+    ]
+    deep = f'{{"id": "deep", "story": "Bo Lind left.", "more": {"[" * 700}{"]" * 700}}}'
+    flags = ["--field", "text=story", "--date-order", "dmy"]
+    done = subprocess.run(
+        [sys.executable, "-m", "tests.rig.scripted", "rank", "-", *flags],
+        input="\n".join([*map(json.dumps, records), deep]),
+        env=os.environ | {"SCRIPT": str(tmp_path)},
+        capture_output=True,
+        text=True,
+    )
+    _, second, last = map(json.loads, done.stdout.splitlines())
+    assert (second["text"], second["published"][:10], last["id"]) == ("Bo Lind left.", "2026-04-03", "deep")
+    assert "input:3: the date 'never'" in done.stderr
+    assert "1 deletion" in done.stderr and "1 of 4 records" in done.stderr
+
+
 def test_a_broken_device_ends_it(tmp_path):
     (tmp_path / "device-error").touch()
     done = rank_scripted(tmp_path, "Ada Okafor spoke.")

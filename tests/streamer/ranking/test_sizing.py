@@ -1,6 +1,6 @@
 import pytest
 
-from streamer.ranking.calls import Placement
+from streamer.ranking.calls import ModelLocation
 from streamer.ranking.machine import Machine
 from streamer.ranking.sizing import plan_devices, threads_each
 from streamer.settings.ranking import RankingSettings
@@ -21,14 +21,14 @@ LARGE, SMALL = Machine(cores=16, memory=64 * GB), Machine(cores=16, memory=int(3
 )
 def test_on_a_cpu_the_pool_fills_the_cores_as_far_as_memory_allows(settings, machine, n_processes, n_threads):
     settings = RankingSettings(**settings)
-    assert plan_devices(settings, machine, Placement(), 600 * 10**6) == ["cpu"] * n_processes
+    assert plan_devices(settings, machine, ModelLocation(), 600 * 10**6) == ["cpu"] * n_processes
     assert threads_each(settings, machine) == n_threads
 
 
 def test_it_spreads_over_the_cards_as_far_as_their_memory_allows():
     cards = ["cuda:0", "cuda:1"]
-    assert plan_devices(RankingSettings(), LARGE, Placement(cards, 70 * GB), 2 * GB) == cards * 8
-    assert plan_devices(RankingSettings(), LARGE, Placement(cards, 3 * GB), 2 * GB) == cards * 2
+    assert plan_devices(RankingSettings(), LARGE, ModelLocation(cards, 70 * GB), 2 * GB) == cards * 8
+    assert plan_devices(RankingSettings(), LARGE, ModelLocation(cards, 3 * GB), 2 * GB) == cards * 2
 
 
 @pytest.mark.parametrize(
