@@ -9,7 +9,7 @@ from pipeline.text.boilerplate import find_boilerplate
 from schemas.ranked import Passage, RankedArticle
 from schemas.sentences import Span
 from streamer.indexing.stories.layout import terms_of
-from streamer.indexing.stories.likeness import Comparison
+from streamer.indexing.stories.likeness import Neighbours
 from streamer.indexing.stories.vocabulary import telling_words
 
 # A copy may be cut to half its length, and have one word in ten changed.
@@ -24,10 +24,10 @@ _FEWEST_NEW_WORDS = 4
 _LEADING_SENTENCES = 3
 
 
-def likely_originals(comparison: Comparison) -> list[np.void]:
+def likely_originals(neighbours: Neighbours) -> list[np.void]:
     """Those of the others whose text the article repeats, the closest first."""
-    article, others, found = comparison.article, comparison.others, []
-    for number in (comparison.word_cosines >= _WORD_COSINE).nonzero()[0]:
+    article, others, found = neighbours.article, neighbours.others, []
+    for number in (neighbours.word_cosines >= _WORD_COSINE).nonzero()[0]:
         other = others[number]
         jaccard = np.count_nonzero(other["minhashes"] == article["minhashes"]) / len(other["minhashes"])
         sizes = int(article["n_shingles"]), int(other["n_shingles"])

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from streamer.indexing.stories.likeness import EVIDENCE, Candidates
+from streamer.indexing.stories.likeness import EVIDENCE, FEWEST_WORDS_FITTED, StoryCandidates
 
 # For articles a whole span apart. It also keeps a topic that runs for weeks from becoming one story.
 _STALENESS_PENALTY = 2.0
@@ -17,6 +17,9 @@ _OWN_NAMES = [EVIDENCE.index(name) for name in ("new_cast", "new_names")]
 _SHARED_NAMES = [EVIDENCE.index(name) for name in ("best_shared_cast", "best_shared_names", "best_entities")]
 _SHARED_FACTS = [EVIDENCE.index(f"best_shared_{part}") for part in ("names", "numbers", "plain")]
 _MEANING, _ALIKE_IN_MEANING = EVIDENCE.index("best_meaning"), 0.25
+_HAS_MEANING, _LENGTH = EVIDENCE.index("has_meaning"), EVIDENCE.index("length")
+_SHARED_SAYING = [EVIDENCE.index(f"best_shared_{part}") for part in ("numbers", "plain")]
+_LEAST_SAID_ALIKE = 0.1  # More than "said" and "would" give two bare headlines.
 
 
 class Verdict(NamedTuple):
@@ -44,7 +47,7 @@ class Judge(NamedTuple):
     same_story: Network
     development: Network
 
-    def __call__(self, candidates: Candidates, span: float) -> Verdict | None:
+    def __call__(self, candidates: StoryCandidates, span: float) -> Verdict | None:
         scores = self.same_story(candidates.evidence) - _STALENESS_PENALTY / span * candidates.minutes_apart
         likely = sorted((scores >= 0).nonzero()[0], key=scores.__getitem__, reverse=True)
         best = next((row for row in likely if _may_be_one_event(candidates.evidence[row])), None)
@@ -60,8 +63,11 @@ def _may_be_one_event(evidence: np.ndarray) -> bool:
     # Reports that name different actors are of different events, whatever sums and phrases they share.
     if evidence[_OWN_NAMES].any() and not evidence[_SHARED_NAMES].any():
         return False
-    # Nor does the cast alone make one, though in a bare headline it is most of the words.
-    return evidence[_SHARED_FACTS].any() or evidence[_MEANING] >= _ALIKE_IN_MEANING
+    # One name outweighs the rest of a very short text. With no meaning to go by, what it says must agree too.
+    if not evidence[_HAS_MEANING] and round(np.exp(evidence[_LENGTH])) <= FEWEST_WORDS_FITTED:
+        return evidence[_SHARED_SAYING].max() >= _LEAST_SAID_ALIKE
+    # The cast alone makes no story, though in a bare headline it is most of the words.
+    return bool(evidence[_SHARED_FACTS].any() or evidence[_MEANING] >= _ALIKE_IN_MEANING)
 
 
 @cache

@@ -56,7 +56,7 @@ _MOST_COMPARED = 24
 # What two reports of one day agree on by chance. Less speaks against a story.
 _NEUTRAL_DATES, _NEUTRAL_MEANING, _NEUTRAL_EVENTS = 0.4, 0.25, 0.4
 # A bare headline gets no more benefit of the doubt than the shortest articles that the weights have seen.
-_FEWEST_WORDS_FITTED = 24
+FEWEST_WORDS_FITTED = 24
 _LEVELS = np.array([-1.51, -0.45, 0.45, 1.51], np.float32)
 _LEVELS_OF_BYTE = _LEVELS[np.arange(256)[:, None] >> np.array([6, 4, 2, 0]) & 3]
 # The dot product of any two bytes of a meaning.
@@ -64,7 +64,7 @@ _AGREEMENTS = (_LEVELS_OF_BYTE @ _LEVELS_OF_BYTE.T).ravel()
 _WEEKDAYS_AND_MONTHS = np.eye(2, dtype=np.float32).repeat([7, 12], axis=0)
 
 
-class Candidates(NamedTuple):
+class StoryCandidates(NamedTuple):
     """The stories of an article's neighbours, with a row for each."""
 
     stories: list[str]
@@ -72,7 +72,7 @@ class Candidates(NamedTuple):
     minutes_apart: np.ndarray  # The mean over its articles.
 
 
-class Comparison(NamedTuple):
+class Neighbours(NamedTuple):
     """An article beside its neighbours."""
 
     article: np.void
@@ -90,7 +90,7 @@ class Comparer:
         self._numbers = np.arange(1, SKETCH["words"].shape[0] + 1, dtype=np.uint8)
         self._weights = np.zeros(len(self._numbers) + 1, np.float32)
 
-    def compare(self, article: np.void, others: np.ndarray) -> Comparison:
+    def compare(self, article: np.void, others: np.ndarray) -> Neighbours:
         own, theirs = article["words"], others["words"]
         terms = terms_of(own).astype(np.intp)
         self._places[terms] = self._numbers
@@ -102,7 +102,7 @@ class Comparer:
         listed = cosines.tolist()
         close = [number for number, cosine in enumerate(listed) if cosine >= _LEAST_COSINE]
         close.sort(key=listed.__getitem__, reverse=True)
-        return Comparison(article, others, places, cosines, close)
+        return Neighbours(article, others, places, cosines, close)
 
 
 class _Pairs(NamedTuple):
@@ -116,10 +116,10 @@ class _Pairs(NamedTuple):
     sizes: np.ndarray
 
 
-def find_candidates(comparisons: Sequence[Comparison]) -> list[Candidates]:
+def find_candidates(groups: Sequence[Neighbours]) -> list[StoryCandidates]:
     """For each, which must have some that are `close`. Many take hardly longer than one."""
-    stories = [_by_story(each) for each in comparisons]
-    pairs = _pair(comparisons, stories)
+    stories = [_by_story(each) for each in groups]
+    pairs = _pair(groups, stories)
     ours, others, starts, sizes = pairs.articles.take(pairs.owners), pairs.others, pairs.starts, pairs.sizes
 
     of_words, new_words = _compare_words(pairs)
@@ -128,7 +128,7 @@ def find_candidates(comparisons: Sequence[Comparison]) -> list[Candidates]:
     of_pairs = np.column_stack([*of_words, *of_entities, *of_results, *_compare_dates(ours, others)])
     own_events, known_events = ours["events"][starts], np.bitwise_or.reduceat(others["events"], starts)
     new_events = np.bitwise_count(own_events & ~known_events) / np.maximum(1, np.bitwise_count(own_events))
-    lengths = np.maximum(_FEWEST_WORDS_FITTED, np.count_nonzero(pairs.articles["words"], axis=1))
+    lengths = np.maximum(FEWEST_WORDS_FITTED, np.count_nonzero(pairs.articles["words"], axis=1))
     evidence = np.column_stack(
         [
             np.maximum.reduceat(of_pairs, starts),
@@ -146,20 +146,20 @@ def find_candidates(comparisons: Sequence[Comparison]) -> list[Candidates]:
     apart = np.add.reduceat(abs(others["time"].astype(np.int64) - ours["time"]) * is_dated, starts) / sizes
     rows = pairwise(accumulate(map(len, stories), initial=0))
     return [
-        Candidates([story.hex() for story in own], evidence[first:last], apart[first:last])
+        StoryCandidates([story.hex() for story in own], evidence[first:last], apart[first:last])
         for own, (first, last) in zip(stories, rows, strict=True)
     ]
 
 
-def _by_story(comparison: Comparison) -> dict[bytes, list[int]]:
-    stories, members = comparison.others["story"].tolist(), dict[bytes, list[int]]()
-    for number in comparison.close[:_MOST_COMPARED]:
+def _by_story(neighbours: Neighbours) -> dict[bytes, list[int]]:
+    stories, members = neighbours.others["story"].tolist(), dict[bytes, list[int]]()
+    for number in neighbours.close[:_MOST_COMPARED]:
         members.setdefault(stories[number], []).append(number)
     return members
 
 
-def _pair(comparisons: Sequence[Comparison], stories: Sequence[dict[bytes, list[int]]]) -> _Pairs:
-    firsts = accumulate((len(each.others) for each in comparisons), initial=0)
+def _pair(groups: Sequence[Neighbours], stories: Sequence[dict[bytes, list[int]]]) -> _Pairs:
+    firsts = accumulate((len(each.others) for each in groups), initial=0)
     chosen = np.array(
         [
             first + number
@@ -171,10 +171,10 @@ def _pair(comparisons: Sequence[Comparison], stories: Sequence[dict[bytes, list[
     sizes = np.array([len(members) for own in stories for members in own.values()])
     # NumPy joins records field by field, which is far slower than joining their bytes.
     return _Pairs(
-        articles=np.frombuffer(b"".join(each.article.tobytes() for each in comparisons), SKETCH),
-        others=np.frombuffer(b"".join(each.others.tobytes() for each in comparisons), SKETCH).take(chosen),
-        places=np.concatenate([each.places for each in comparisons]).take(chosen, axis=0),
-        owners=np.arange(len(comparisons)).repeat([sum(map(len, own.values())) for own in stories]),
+        articles=np.frombuffer(b"".join(each.article.tobytes() for each in groups), SKETCH),
+        others=np.frombuffer(b"".join(each.others.tobytes() for each in groups), SKETCH).take(chosen),
+        places=np.concatenate([each.places for each in groups]).take(chosen, axis=0),
+        owners=np.arange(len(groups)).repeat([sum(map(len, own.values())) for own in stories]),
         starts=sizes.cumsum() - sizes,
         sizes=sizes,
     )
@@ -224,12 +224,12 @@ def _compare_entities(
     is_shared = np.zeros(ours.shape, bool)
     is_shared[pair, our_place] = True
     is_new = ~np.logical_or.reduceat(is_shared, starts) & (kinds_of(ours[starts]) > 0)
-    return [np.bincount(pair, products, len(ours)), same[:, 0, 0]], is_new.any(axis=1)
+    return [np.bincount(pair, products, len(ours)), same[:, 0, 0]], np.max(is_new, axis=1)
 
 
 def _compare_results(ours: np.ndarray, theirs: np.ndarray) -> tuple[list[np.ndarray], list[np.ndarray]]:
     """Meaning, events and the gap in tone, each 0 unless both have it. Also says whether they do."""
-    has_meaning = ours["meaning"].any(axis=1) & theirs["meaning"].any(axis=1)
+    has_meaning = (ours["meaning"].max(axis=1) > 0) & (theirs["meaning"].max(axis=1) > 0)
     rows = ours["meaning"].astype(np.intp) << 8
     shared, own = (_AGREEMENTS.take(rows | each["meaning"]).sum(axis=1) for each in (theirs, ours))
     events, own_events = theirs["events"], ours["events"]

@@ -13,7 +13,7 @@ from schemas.stored import StoredArticle
 from streamer.indexing.stories.copies import LEAST_JACCARD, added_fact, likely_originals
 from streamer.indexing.stories.judge import Verdict, shipped_judge
 from streamer.indexing.stories.layout import believable_minutes, key_bytes, read_sketches, to_minutes
-from streamer.indexing.stories.likeness import Candidates, Comparer, Comparison, find_candidates
+from streamer.indexing.stories.likeness import Comparer, Neighbours, StoryCandidates, find_candidates
 from streamer.indexing.stories.sketch import sketch_all
 from streamer.indexing.stories.window import Keyed, Window, with_keys
 from streamer.stores.keys import key_of
@@ -48,7 +48,7 @@ class _Group:
     texts: dict[str, RankedArticle | None]
     placements: dict[bytes, Placement]
     # Each of these has a story of its own until it is judged.
-    unjudged: dict[bytes, Comparison]
+    unjudged: dict[bytes, Neighbours]
 
 
 class Tracker:
@@ -67,7 +67,7 @@ class Tracker:
         *,
         capacity: int,
         span: timedelta,
-        judge: Callable[[Candidates, float], Verdict | None] | None = None,
+        judge: Callable[[StoryCandidates, float], Verdict | None] | None = None,
     ) -> None:
         self._fetch = fetch
         self._judge = judge or shipped_judge()
@@ -106,33 +106,33 @@ class Tracker:
         if before and is_continued and not before.duplicate_of:
             return _revised(article, before)
 
-        comparison = self._compare(own, group)
-        if repeated := self._as_repeat(article, likely_originals(comparison), group.texts):
+        neighbours = self._compare(own, group)
+        if repeated := self._as_repeat(article, likely_originals(neighbours), group.texts):
             return repeated
         if before and is_continued:
             return _revised(article, before)
-        if comparison.close:
-            group.unjudged[key] = comparison
+        if neighbours.close:
+            group.unjudged[key] = neighbours
         return Placement(key_of(article.id, before.story) if before else key.hex(), 1)
 
-    def _compare(self, own: Keyed, group: _Group) -> Comparison:
+    def _compare(self, own: Keyed, group: _Group) -> Neighbours:
         """Judging many at once is cheaper, so each waits until a later one needs to know its story."""
-        comparison = self._comparer.compare(own.sketch, self.window.near(own))
-        keys = comparison.others["article"].tolist()
-        if any(keys[number] in group.unjudged for number in comparison.close):
+        neighbours = self._comparer.compare(own.sketch, self.window.near(own))
+        keys = neighbours.others["article"].tolist()
+        if any(keys[number] in group.unjudged for number in neighbours.close):
             self._judge_all(group)
-            return comparison._replace(others=self.window.near(own))
-        return comparison
+            return neighbours._replace(others=self.window.near(own))
+        return neighbours
 
     def _judge_all(self, group: _Group) -> None:
         if not group.unjudged:
             return
         found = find_candidates(list(group.unjudged.values()))
-        for (key, comparison), candidates in zip(group.unjudged.items(), found, strict=True):
+        for (key, neighbours), candidates in zip(group.unjudged.items(), found, strict=True):
             if verdict := self._judge(candidates, self._span):
-                comparison.article["story"] = story = bytes.fromhex(verdict.story)
+                neighbours.article["story"] = story = bytes.fromhex(verdict.story)
                 self.window.move(key, story)
-                group.placements[key] = Placement(*verdict, sketch=comparison.article.tobytes())
+                group.placements[key] = Placement(*verdict, sketch=neighbours.article.tobytes())
         group.unjudged.clear()
 
     def _as_repeat(

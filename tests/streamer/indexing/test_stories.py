@@ -129,6 +129,21 @@ def test_a_shared_sum_of_money_makes_no_story(sqlite_store, start_indexer):
     assert len(stories(sqlite_store)) == 2
 
 
+@pytest.mark.parametrize(
+    ("second", "entities"),
+    [
+        ("Harlow Cement said it would sponsor a yacht.", HARLOW),
+        ("Tarn Dairy opens a creamery in Dunmore.", {"organization:Tarn Dairy": 0.9, "place:Dunmore": 0.4}),
+    ],
+)
+def test_with_no_meaning_a_shared_name_makes_no_story(sqlite_store, start_indexer, second, entities):
+    first = ranked("first", "Harlow Cement said it would shut Dunmore.", {**HARLOW, "place:Dunmore": 0.4})
+
+    start_indexer(sqlite_store)(in_order([first, ranked("second", second, entities)]))
+
+    assert len(stories(sqlite_store)) == 2
+
+
 def test_each_article_says_how_new_it_is_to_its_story(store, index):
     fact = "Harlow Cement also said that police had seized its accounts in a bribery inquiry."
     texts = {"wire": WIRE, "copy": WIRE, "update": f"{WIRE} {fact}", "copied-update": f"{WIRE} {fact}"}
