@@ -14,6 +14,7 @@ from streamer.embedded.folder import describe_ranking, open_for_writing
 from streamer.embedded.service import EmbeddedService
 from streamer.embedded.termination import Terminated, Termination
 from streamer.forgetting.chore import Chore
+from streamer.forgetting.retention import erase_if_due
 from streamer.ids.register import IdRegister
 from streamer.indexing.indexer import Indexer
 from streamer.knowledge.relinking import Relinker
@@ -64,7 +65,7 @@ class Run:
                     _start_chores(stack, store, service)
                 self._feed(service, store, termination, tally)
                 if self.once:
-                    _erase(store)
+                    erase_if_due(store)
                 log.info("%s", _summary(tally, self.folder))
                 if not self.once:
                     log.info("The inputs are done. Still serving; Ctrl-C stops it.")
@@ -126,13 +127,8 @@ class Run:
 
 def _start_chores(stack: ExitStack, store: SqliteStore, service: EmbeddedService) -> None:
     stack.callback(Chore("expire old articles", service.expire, every=60).stop)
-    stack.callback(Chore("erase deleted articles", partial(_erase, store), every=10).stop)
+    stack.callback(Chore("erase deleted articles", partial(erase_if_due, store), every=10).stop)
     stack.callback(Chore("empty the store's log", store.empty_log, every=5).stop)
-
-
-def _erase(store: SqliteStore) -> None:
-    if store.is_erasure_due() and store.erase():
-        log.info("Erased the deleted articles from the store's files.")
 
 
 def _summary(tally: Counter[str], folder: Path) -> str:

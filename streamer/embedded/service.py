@@ -14,8 +14,7 @@ from typing import TypeVar
 from schemas.article import Article
 from streamer.embedded.triage import Triage
 from streamer.forgetting.retention import Retention
-from streamer.indexing.indexer import Change, Indexer
-from streamer.indexing.indexer import Outcome as Indexed
+from streamer.indexing.indexer import Change, Indexed, Indexer
 from streamer.monitoring import metrics
 from streamer.monitoring.health import StepHealth
 from streamer.ranking.calls import Failure, Outcome

@@ -1,5 +1,6 @@
 """Which articles may not be kept."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -8,7 +9,14 @@ from streamer.indexing.indexer import Change
 from streamer.stores.base import Store
 from streamer.stores.search import Search
 
+log = logging.getLogger(__name__)
+
 _EXPIRED_AT_ONCE = 500
+
+
+def erase_if_due(store: Store) -> None:
+    if store.is_erasure_due() and store.erase():
+        log.info("Erased the deleted articles from the store's files.")
 
 
 class Retention:

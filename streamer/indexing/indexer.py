@@ -10,7 +10,7 @@ from schemas.alert import Alert
 from schemas.ranked import RankedArticle
 from schemas.stored import Deletion, StoredArticle
 from streamer.indexing.alerts.alerter import Alerter
-from streamer.indexing.linking import Linking
+from streamer.indexing.knowledge_guard import KnowledgeGuard
 from streamer.indexing.stories.tracker import Arrival, Tracker
 from streamer.monitoring import metrics
 from streamer.settings.index import IndexSettings
@@ -34,13 +34,14 @@ class Change:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Outcome:
+class Indexed:
     """What became of a batch. Each change is counted once, or refused."""
 
     stored: int = 0
     deleted: int = 0
     outdated: int = 0
     refused: list[Refusal] = field(default_factory=list)
+    overtaken: list[str] = field(default_factory=list)  # The ids whose last change was not their newest.
     alerts: list[Alert] = field(default_factory=list)  # A replay gives the same again.
 
 
@@ -70,25 +71,28 @@ class Indexer:
         self._on_progress = on_progress
         self._tracker: Tracker | None = None
         self._noted: tuple[int | None] | None = None
-        self._linking = Linking(earlier or store, relinking=relinking)
+        self._guard = KnowledgeGuard(earlier or store, relinking=relinking)
         self._alerter = Alerter(store, settings, store.knowledge) if alerting else None
 
-    def index(self, changes: Sequence[Change]) -> Outcome:
+    def index(self, changes: Sequence[Change]) -> Indexed:
         """Durable when it returns. After `StoreUnavailableError`, call it again with the same changes."""
         tracker = self._tracker = self._tracker or self._load_tracker()
         if self._alerter:
             self._alerter.prepare()
-        self._linking.prepare()
+        self._guard.prepare()
         latest = {change.id: change for change in sorted(changes, key=lambda change: change.revision)}
         held, deleted = self._store.get(latest), self._store.deletions(latest)
         before = held | self._earlier.get(latest) if self._earlier else held
+        newest = {
+            id: max(change.revision, deleted.get(id, 0), held[id].revision if id in held else 0)
+            for id, change in latest.items()
+        }
         due = [
             replace(
-                change, article=self._linking.linked(change.article, change.revision, before.get(change.id))
+                change, article=self._guard.linked(change.article, change.revision, before.get(change.id))
             )
             for change in latest.values()
-            if change.revision >= deleted.get(change.id, 0)
-            and (change.id not in held or change.revision >= held[change.id].revision)
+            if change.revision == newest[change.id]
         ]
 
         # Made one by one, so that the store can start on the first.
@@ -108,11 +112,13 @@ class Indexer:
         self._report_window(tracker)
         seen_before = {(each.id, each.revision) for each in changes if each.id in held}
         alerts = self._alerter.check(stored, seen_before=seen_before) if self._alerter else []
-        return Outcome(
+        last = {change.id: change.revision for change in changes}
+        return Indexed(
             stored=len(stored),
             deleted=len(written) - len(stored),
             outdated=len(changes) - len(due),
             refused=refused,
+            overtaken=[id for id, revision in last.items() if revision < newest[id]],
             alerts=alerts,
         )
 

@@ -59,6 +59,7 @@ class Job(Protocol):
     topic: str
     batch_size: int
     most_begun: int  # How many batches it works on at once.
+    gathering: float  # The seconds for which a few messages may wait for more.
     exclusive: bool  # Whether one member of the group takes the whole topic.
     health: StepHealth
 
@@ -88,6 +89,7 @@ class Agent:
         self._working = asyncio.Lock()
         self._tasks: set[asyncio.Task[None]] = set()
         self._delivery: asyncio.Task[None] | None = None
+        self._last_commit: asyncio.Task[None] | None = None
         self._ending_generation: int | None = None
         self._stopping = False
         self._group = Membership(
@@ -98,6 +100,7 @@ class Agent:
             topic_id=lambda: watch.id_of(job.topic),
             exclusive=job.exclusive,
             batch_size=job.batch_size,
+            gathering=job.gathering,
             handover_timeout=self._patience,
             on_batches=self._consume,
             on_handover=self._hand_over,
@@ -174,13 +177,16 @@ class Agent:
     async def _deliver(self, generation: int, read: Sequence[Incoming], outputs: Sequence[Outputs]) -> None:
         messages = [message for each in outputs for message in each.to_send(self._topics)]
         # 1. Ask whether the batch is still ours. A late result would follow its successor's newer ones.
-        if messages and not await self._group.commit(generation):
+        if messages and not await self._group.is_ours(generation):
             return
         # 2. Have every output confirmed.
         await self._group.send(messages)
         for each in outputs:
             self._report(each)
-        # 3. Commit. A crash before this repeats the batch.
+        # 3. Commit, while the next are delivered. A crash before this repeats the batch.
+        self._last_commit = self._spawn(self._commit(generation, read))
+
+    async def _commit(self, generation: int, read: Sequence[Incoming]) -> None:
         await self._group.commit(generation, read)
         self._job.health.advance()
 
@@ -203,6 +209,8 @@ class Agent:
             async with asyncio.timeout(self._patience), self._working:
                 if self._delivery:
                     await asyncio.shield(self._delivery)
+                if self._last_commit:
+                    await asyncio.shield(self._last_commit)
         except TimeoutError:
             log.warning(
                 "Gave up a %s batch after %g s. It will be done again.", self._job.name, self._patience

@@ -8,7 +8,7 @@ from schemas.article import id_in_key
 from schemas.errors import NewsrankError, UnusableArticleError
 from schemas.fields import FieldPaths
 from schemas.rejection import Rejection
-from streamer.indexing.indexer import Change, Indexer, Outcome
+from streamer.indexing.indexer import Change, Indexed, Indexer
 from streamer.kafka.agent import Outputs, Work
 from streamer.kafka.deleting import tombstone
 from streamer.kafka.messages import Incoming, reject
@@ -29,6 +29,7 @@ class RankJob:
     name = "rank"
     exclusive = False
     most_begun = 1000  # The pool forms its own batches, so small ones cost little here.
+    gathering = 0.0
 
     def __init__(
         self,
@@ -75,6 +76,8 @@ class IndexJob:
     name = "index"
     exclusive = True
     most_begun = 2
+    # One article takes as many requests to the store as fifty do, and their CPU may be the models' too.
+    gathering = 0.5
 
     def __init__(
         self,
@@ -138,6 +141,7 @@ class IndexJob:
             for alert in outcome.alerts
         ]
         outputs.messages += [tombstone(self._topics.ranked, each.id, each.revision) for each in withheld]
+        outputs.messages += self._upkeep.restore(outcome.overtaken) if self._upkeep else []
         outputs.counts = {
             "indexed": outcome.stored,
             "deleted": max(0, outcome.deleted - len(withheld)),
@@ -147,7 +151,7 @@ class IndexJob:
         outputs.arrivals = [message.received for message in newest.values() if message.value]
         return outputs
 
-    def _index(self, changes: Sequence[Change]) -> Outcome:
+    def _index(self, changes: Sequence[Change]) -> Indexed:
         """A fault of ours that one article sets off would otherwise end every worker that reads it."""
         try:
             return self._indexer.index(changes)
@@ -159,9 +163,9 @@ class IndexJob:
             if len(changes) == 1:
                 self._indexer.index([])  # Raises if the fault isn't the article's.
                 log.exception("Indexing %s raised", changes[0].id)
-                return Outcome(refused=[Refusal(changes[0].id, f"indexing raised {error!r}")])
+                return Indexed(refused=[Refusal(changes[0].id, f"indexing raised {error!r}")])
         first, second = self._index(changes[: len(changes) // 2]), self._index(changes[len(changes) // 2 :])
-        return Outcome(**{name: value + getattr(second, name) for name, value in vars(first).items()})
+        return Indexed(**{name: value + getattr(second, name) for name, value in vars(first).items()})
 
 
 def _deletion(tombstone: Incoming, fields: FieldPaths | None) -> Result | Failure:

@@ -1,7 +1,6 @@
 """Rebuilds the indices from the ranked topic, while searches and the workers go on."""
 
 import logging
-from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from functools import partial
@@ -10,6 +9,7 @@ from schemas.errors import NewsrankError, UnusableArticleError
 from streamer.indexing.indexer import Indexer
 from streamer.kafka.reader import TopicReader
 from streamer.kafka.topics import Topics
+from streamer.knowledge.relinking import last_relink, relink_store
 from streamer.settings.index import IndexSettings
 from streamer.settings.kafka import KafkaSettings
 from streamer.stores.base import Store
@@ -28,28 +28,39 @@ class Reindex:
         self, kafka: KafkaSettings, index: IndexSettings, *, on_progress: Callable[[int], None]
     ) -> None:
         self._kafka, self._on_progress = kafka, on_progress
-        self._index = index
-        self.tally: Counter[str] = Counter()
+        self._index, self._topic = index, Topics(kafka).ranked
+        self.n_skipped = 0
 
     def run(self, live: ElasticsearchStore, *, force: bool = False) -> int:
         """How many articles the new indices hold."""
-        topic = Topics(self._kafka).ranked
-        with TopicReader(self._kafka, topic) as reader:
+        with TopicReader(self._kafka, self._topic) as reader:
             live.prepare()
-            n_before = _count_if_whole(live, force=force)
+            earlier = live if _is_whole(live, force=force) else None
+            relinks, _ = last_relink(live)
             with live.rebuilding() as fresh:
-                n_after = self._catch_up(reader, fresh, earlier=None if n_before is None else live)
-                if n_after + self.tally["deleted"] < (n_before or 0) and not force:
-                    raise NewsrankError(
-                        f"{topic} gives {n_after:,} articles and the indices hold {n_before:,}, "
-                        "so nothing was changed. Give --force to lose the difference."
-                    )
+                self._catch_up(reader, fresh, earlier=earlier)
+                if not force:
+                    self._refuse_to_lose(reader, fresh, live)
             # What the active indexer wrote since the last read went to the old indices.
             shared: set[str] = set()
             n_articles = self._catch_up(reader, live, on_read=shared.update)
             # That indexer writes these too, and each clears away only the version that it saw.
             live.remove_stale_entities(shared)
+            _relink_again(live, relinks)
             return n_articles
+
+    def _refuse_to_lose(
+        self, reader: TopicReader, fresh: ElasticsearchStore, live: ElasticsearchStore
+    ) -> None:
+        """It goes by ids, since deletions and new articles would hide a loss from a count."""
+        live.refresh()
+        if lost := fresh.lacking(live.revisions()):
+            self._catch_up(reader, fresh, earlier=live)  # They may only just have arrived.
+        if lost := fresh.lacking(lost.items()):
+            raise NewsrankError(
+                f"{self._topic} lacks {len(lost):,} of the articles in the indices, such as {min(lost)!r}, "
+                "so nothing was changed. Give --force to lose them."
+            )
 
     def _catch_up(
         self,
@@ -74,21 +85,32 @@ class Reindex:
                     outcome = patiently(partial(indexer.index, changes), seconds=_PATIENCE_SECONDS)
                     for refusal in outcome.refused:
                         self._skip(refusal.id, refusal.reason)
-                    self.tally["deleted"] += outcome.deleted
                     self._on_progress(len(batch))
         store.refresh()
         return store.count()
 
     def _skip(self, what: object, reason: str) -> None:
         log.warning("Left out %s: %s", what, reason)
-        self.tally["skipped"] += 1
+        self.n_skipped += 1
 
 
-def _count_if_whole(live: Store, *, force: bool) -> int | None:
-    """`None` for indices that have lost a shard, which only `force` goes on without."""
+def _relink_again(live: Store, relinks_before: int) -> None:
+    """A `relink` that ran meanwhile may have rewritten articles which had been copied already."""
+    relinks, version = last_relink(live)
+    if relinks == relinks_before:
+        return
+    if (knowledge := live.knowledge()).version != version:
+        log.warning("`newsrank relink` ran during the rebuild, so some of its work is lost. Run it again.")
+        return
+    for _ in relink_store(live, knowledge, force=True):
+        pass
+
+
+def _is_whole(live: Store, *, force: bool) -> bool:
+    """Only `force` goes on without indices that have lost a shard."""
     try:
         next(live.export(), None)  # Unlike a count, it fails if any shard does.
-        return live.count()
+        return True
     except StoreUnavailableError as error:
         if error.code != "failed":
             raise
@@ -97,4 +119,4 @@ def _count_if_whole(live: Store, *, force: bool) -> int | None:
                 f"{error}. Give --force to rebuild without what the old indices hold."
             ) from error
         log.warning("The old indices can't be read, so the stories are formed anew: %s", error)
-        return None
+        return False

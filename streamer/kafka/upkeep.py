@@ -6,17 +6,18 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import islice
 
+from schemas.ranked import RankedArticle
 from schemas.rejection import Rejection
 from schemas.versions import SCHEMA_VERSION
 from streamer.forgetting.chore import Chore
-from streamer.forgetting.retention import Retention
+from streamer.forgetting.retention import Retention, erase_if_due
 from streamer.indexing.indexer import Change
 from streamer.kafka.agent import Outputs
 from streamer.kafka.deleting import close_rejections, rejected_article, tombstone
-from streamer.kafka.messages import Incoming, rejection_key, rejection_message
+from streamer.kafka.messages import Incoming, rejection_key, revision_headers
 from streamer.kafka.publisher import Publisher
 from streamer.kafka.rejections import open_rejections
-from streamer.kafka.topics import Topics
+from streamer.kafka.topics import Outgoing, Topics
 from streamer.settings.kafka import KafkaSettings
 from streamer.stores.base import Store
 
@@ -47,6 +48,21 @@ class Upkeep:
             )
         return withheld
 
+    def restore(self, ids: Sequence[str]) -> list[Outgoing]:
+        """Their newest versions, to send again where an older one came last, since compaction keeps the last.
+
+        An expiry's tombstone can cross a revision in that way, and so can two partitions' results.
+        """
+        topic, held, deleted = self._topics.ranked, self._store.get(ids), self._store.deletions(ids)
+        messages = []
+        for id in ids:
+            if (article := held.get(id)) and article.revision >= deleted.get(id, 0):
+                result = article.model_dump_json(include=set(RankedArticle.model_fields)).encode()
+                messages.append(Outgoing(topic, id.encode(), result, revision_headers(article.revision)))
+            elif id in deleted:
+                messages.append(tombstone(topic, id, deleted[id]))
+        return list(filter(self._topics.fits, messages))
+
     @property
     def is_running(self) -> bool:
         return bool(self._chores)
@@ -57,7 +73,7 @@ class Upkeep:
             review = partial(self._review_rejections, index)
             self._after_deletions = [
                 Chore(f"go through {self._topics.rejected}", review, every=_HOUR),
-                Chore("erase deleted articles", self._erase, every=_MINUTE),
+                Chore("erase deleted articles", partial(erase_if_due, self._store), every=_MINUTE),
             ]
             self._chores = [*self._after_deletions, Chore("expire old articles", self._expire, every=_MINUTE)]
         elif any(change.article is None for change in changes):
@@ -91,18 +107,11 @@ class Upkeep:
         if outputs is None:
             return 0
         with Publisher(self._kafka, self._topics) as publisher:
-            for message in [
-                *outputs.messages,
-                *(rejection_message(each, self._topics) for each in outputs.rejections),
-            ]:
+            for message in outputs.to_send(self._topics):
                 publisher.send(message)
         done = set(map(rejection_key, rejections)) - set(map(rejection_key, outputs.rejections))
         close_rejections(self._kafka, self._topics, list(done))
         return len(done)
-
-    def _erase(self) -> None:
-        if self._store.is_erasure_due() and self._store.erase():
-            log.info("Erased the deleted articles from the search server's files.")
 
     def _expire(self) -> None:
         """The tombstones come back to the indexer, so the topic and the store can't come to differ."""

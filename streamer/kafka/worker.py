@@ -32,7 +32,6 @@ log = logging.getLogger(__name__)
 
 FAILED = 2
 _LEAVE_TIMEOUT = 2.0
-# A batch's many objects form no cycles, and searching them for some would take a fifth of the time.
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 _STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 
@@ -54,9 +53,14 @@ def run_worker(steps: Collection[str], settings: Settings) -> NoReturn:
         if "rank" in steps:
             jobs.append(_rank_job(resources, settings, topics, healths["rank"]))
         watch = TopicWatch(kafka, topics, list(healths.values()))
-        gc.freeze()
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        collect_seldom()
         asyncio.run(_run_agents(jobs, kafka, service, topics, watch))
+
+
+def collect_seldom() -> None:
+    """A batch's many objects form no cycles, and searching them for some would take a fifth of the time."""
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def _index_job(resources: ExitStack, settings: Settings, topics: Topics, health: StepHealth) -> Job:

@@ -44,6 +44,12 @@ def awaits_merges(store: Store) -> bool:
     return len({version.partition(VERSION_MARK)[2] for version in versions}) > 1
 
 
+def last_relink(store: Store) -> tuple[int, str | None]:
+    """A count that any relinking raises, and the knowledge that the last one gave, if it has finished."""
+    in_hand = store.notes.get(NOTES, _IN_HAND)
+    return in_hand.version, None if in_hand.content else store.notes.get(NOTES, _DONE).content
+
+
 def relink_store(store: Store, knowledge: Knowledge, *, force: bool = False) -> Iterator[Counter[str]]:
     """Works a batch at a time, and gives each one's counts: `checked`, `changed`, `alerts` and `refused`.
 

@@ -16,7 +16,7 @@ app = typer.Typer()
 def reindex(
     settings: Settings,
     force: Annotated[
-        bool, typer.Option("--force", help="Go on even if the topic has fewer articles than the indices.")
+        bool, typer.Option("--force", help="Go on even if the topic lacks articles that the indices have.")
     ] = False,
 ) -> None:
     """Rebuild the indices from the ranked topic, with no model and no gap in search."""
@@ -36,6 +36,6 @@ def reindex(
         job = Reindex(settings.get(KafkaSettings), settings.get(IndexSettings), on_progress=advance)
         n_articles = job.run(store, force=force)
     note(f"The new indices hold {n_articles:,} articles.")
-    if job.tally["skipped"]:
-        warn(f"{job.tally['skipped']:,} messages were left out.")
+    if job.n_skipped:
+        warn(f"{job.n_skipped:,} messages were left out.")
         raise typer.Exit(1)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from pipeline.identity.knowledge import Knowledge
 from schemas.alert import Alert
 from schemas.stored import StoredArticle
-from streamer.indexing.alerts.rules import History, Match, find_matches
+from streamer.indexing.alerts.rules import History, RowMatch, find_matches
 from streamer.indexing.delivery.dispatch import Dispatch
 from streamer.indexing.watchlists.in_force import WatchlistsInForce
 from streamer.indexing.watchlists.matching import Matcher
@@ -71,9 +71,9 @@ class Alerter:
 
     def _raise(
         self,
-        matched: Sequence[tuple[StoredArticle, list[Match]]],
+        matched: Sequence[tuple[StoredArticle, list[RowMatch]]],
         known_ids: set[str],
-        is_past: Callable[[StoredArticle, Match], bool],
+        is_past: Callable[[StoredArticle, RowMatch], bool],
     ) -> tuple[History, list[Alert]]:
         stories = {article.story for article, matches in matched if matches}
         history = History(self._log, stories=stories, article_ids=known_ids)
@@ -105,5 +105,5 @@ class Alerter:
         return alert.model_copy(update={"delivery": delivery if is_wanted else "past"})
 
 
-def _came_before_its_row(article: StoredArticle, match: Match) -> bool:
+def _came_before_its_row(article: StoredArticle, match: RowMatch) -> bool:
     return match.row.added is not None and article.received < match.row.added

@@ -18,15 +18,15 @@ from streamer.stores.keys import key_of
 from streamer.stores.watchlists import Watched
 
 
-class Match(NamedTuple):
+class RowMatch(NamedTuple):
     watchlist: str
     row: Watched
     entity: Entity
 
 
-def find_matches(article: StoredArticle, matchers: Sequence[Matcher]) -> list[Match]:
+def find_matches(article: StoredArticle, matchers: Sequence[Matcher]) -> list[RowMatch]:
     return [
-        Match(matcher.watchlist.name, row, entity)
+        RowMatch(matcher.watchlist.name, row, entity)
         for matcher in matchers
         for entity in article.entities
         if (row := matcher.match(entity, article))
@@ -43,7 +43,7 @@ class History:
         self._add(log.every(AlertFilter(stories=stories)) if stories else ())
         self._add(log.every(AlertFilter(article_ids=article_ids)) if article_ids else ())
 
-    def news(self, article: StoredArticle, match: Match) -> Alert | None:
+    def news(self, article: StoredArticle, match: RowMatch) -> Alert | None:
         """The alert that a match is due, if any."""
         of_article = [alert for alert in self._by_article[article.id] if _is_about(alert, match)]
         if any(alert.revision >= article.revision for alert in of_article):
@@ -105,7 +105,7 @@ class History:
 
 
 def _reason(
-    article: StoredArticle, match: Match, sentence: str, of_story: list[Alert], of_article: list[Alert]
+    article: StoredArticle, match: RowMatch, sentence: str, of_story: list[Alert], of_article: list[Alert]
 ) -> Reason | None:
     if not of_story:
         # A narrowed row may first hear of a story when it takes a turn.
@@ -139,7 +139,7 @@ def _concerns(fact: Passage, entity: Entity) -> bool:
     )
 
 
-def _is_about(alert: Alert, match: Match) -> bool:
+def _is_about(alert: Alert, match: RowMatch) -> bool:
     """By the row as well as the id, which better knowledge may change. An alert of 0.1.0 is of any list."""
     return alert.watchlist in (None, match.watchlist) and (
         alert.watched == match.row.name or _same_entity(alert.entity_id, match.entity.id)

@@ -8,8 +8,8 @@ from itertools import accumulate
 
 from schemas.alert import UNDELIVERED, Alert
 from schemas.errors import NewsrankError
+from streamer.indexing.delivery.alert_text import describe
 from streamer.indexing.delivery.receivers import DeliveryError, Receiver, RefusedError
-from streamer.indexing.delivery.wording import describe
 from streamer.monitoring import metrics
 from streamer.stores.alerts import AlertFilter, AlertLog
 

@@ -4,8 +4,8 @@ import time
 from collections.abc import Iterator, Sequence
 
 from schemas.errors import NewsrankError
+from streamer.indexing.delivery.alert_text import defused
 from streamer.indexing.delivery.receivers import DeliveryError, Receiver, open_receiver
-from streamer.indexing.delivery.wording import defused
 from streamer.settings.index import IndexSettings
 
 

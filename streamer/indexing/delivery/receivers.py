@@ -12,7 +12,7 @@ import httpx
 
 from schemas.alert import Alert
 from schemas.errors import NewsrankError
-from streamer.indexing.delivery.wording import body, subject
+from streamer.indexing.delivery.alert_text import body, subject
 
 # They log each request's URL, which is its secret.
 for _library in ("apprise", "httpx", "urllib3"):

@@ -1,6 +1,7 @@
 """What the agents see of Faust."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable, Sequence
 from typing import Any, TypeVar, cast
 
@@ -22,6 +23,8 @@ Result = TypeVar("Result")
 # The clients' errors that say what went wrong with no traceback.
 CLIENT_ERRORS = (errors.KafkaError, faust.exceptions.ProducerSendError)
 _NEVER_MS = 2**31 - 1
+# A broker answers a fetch that may wait as soon as it has this much.
+_GATHERED_BYTES = 2**17
 
 
 class Membership:
@@ -37,12 +40,15 @@ class Membership:
         topic_id: Callable[[], str],
         exclusive: bool,
         batch_size: int,
+        gathering: float,
         handover_timeout: float,
         on_batches: Callable[[AsyncIterator[Batch]], Awaitable[None]],
         on_handover: Callable[[], Awaitable[None]],
         on_failure: Callable[[BaseException], None],
     ) -> None:
         self._start_timeout = 4 * settings.kafka_timeout + handover_timeout
+        self._trusted_seconds = min(1, settings.kafka_session_timeout / 4)
+        self._last_commit = NO_GENERATION, 0.0
         self._app = app = App(
             group,
             web_enabled=False,  # 9
@@ -68,7 +74,8 @@ class Membership:
             "max_poll_interval_ms": _NEVER_MS,
             "max_poll_records": batch_size,
             # One fetch at a time goes to a broker, so an idle partition's wait delays the others.
-            "fetch_max_wait_ms": 100,
+            "fetch_max_wait_ms": int(1000 * gathering) or 100,
+            "fetch_min_bytes": _GATHERED_BYTES if gathering else 1,
         }
 
         async def batches(stream: faust.StreamT) -> AsyncIterator[Batch]:
@@ -116,7 +123,18 @@ class Membership:
 
     async def commit(self, generation: int, finished: Sequence[Incoming] = ()) -> bool:
         """Commits all that is finished, and says whether the broker still counts this generation as ours."""
-        return await self._in_thread(self._thread.commit_finished(generation, finished))
+        asked = time.time()  # The monotonic clock may stand still while the machine sleeps.
+        if is_ours := await self._in_thread(self._thread.commit_finished(generation, finished)):
+            self._last_commit = generation, asked
+        return is_ours
+
+    async def is_ours(self, generation: int) -> bool:
+        """A commit renews the session, so for a moment after one the broker needn't be asked again."""
+        committed, at = self._last_commit
+        is_renewed = (
+            committed == generation == self.generation and 0 <= time.time() - at < self._trusted_seconds
+        )
+        return is_renewed or await self.commit(generation)
 
     async def measure_lag(self) -> int:
         """Also commits past what no batch will ever hold: aborted records and transactions' markers."""

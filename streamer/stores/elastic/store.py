@@ -26,6 +26,7 @@ from streamer.stores.search import Matches, Search
 
 _ARTICLE_FIELDS = list(StoredArticle.model_fields)
 _ARTICLES_SWEPT_AT_ONCE = 25
+_IDS_AT_ONCE = 1000
 _MOST_HITS = 10_000
 
 
@@ -129,6 +130,29 @@ class ElasticsearchStore(Store):
         for hit in islice(self._scan(body), limit):
             (article_id,), (sketch,) = hit["fields"]["id"], hit["fields"]["sketch"]
             yield article_id, b64decode(f"{sketch}==")  # OpenSearch leaves out the padding.
+
+    def revisions(self) -> Iterator[tuple[str, int]]:
+        """Each article's id and revision."""
+        body = {
+            "sort": [{"revision": "asc"}, {"key": "asc"}],
+            "stored_fields": "_none_",
+            "docvalue_fields": ["id"],
+            "size": 5000,
+        }
+        return ((hit["fields"]["id"][0], hit["sort"][0]) for hit in self._scan(body))
+
+    def lacking(self, revisions: Iterable[tuple[str, int]]) -> dict[str, int]:
+        """Those of which it has neither that version, nor a later one, nor a deletion."""
+        remaining, lacking = iter(revisions), dict[str, int]()
+        while part := dict(islice(remaining, _IDS_AT_ONCE)):
+            for kind in ("articles", "deletions"):
+                for found in self._connection.fetch(
+                    self._aliases[kind], map(key_of, part), ["id", "revision"]
+                ):
+                    if found["revision"] >= part[found["id"]]:
+                        del part[found["id"]]
+            lacking |= part
+        return lacking
 
     @contextmanager
     def rebuilding(self) -> Iterator["ElasticsearchStore"]:

@@ -44,9 +44,9 @@ class Writer:
 
     def _prepare_deletions(self, updates: Sequence[Update]) -> None:
         """Comes before the articles go, so that the replay after a crash still finds this to do."""
-        deleted = [update.new.id for update in updates if isinstance(update.new, Deletion) and update.old]
+        deleted = [update.new for update in updates if isinstance(update.new, Deletion) and update.old]
         if deleted:
-            self.remove_where("alerts", {"terms": {"article_id": deleted}})
+            self.remove_where("alerts", {"bool": {"should": list(map(_alerts_up_to, deleted))}})
         if any(update.needs_erasure for update in updates):
             send(self._connection, [ask_for_erasure(self._aliases)])
 
@@ -104,6 +104,12 @@ class Writer:
         skipped = failures.outdated | failures.refused.keys()
         written = (action for action in entities if action.owner not in skipped)
         return send(self._connection, written).refused | failures.refused
+
+
+def _alerts_up_to(deletion: Deletion) -> Json:
+    """A rebuild replays old deletions, after which the article may have come back and raised others."""
+    later = {"range": {"revision": {"gt": deletion.revision}}}
+    return {"bool": {"filter": {"term": {"article_id": deletion.id}}, "must_not": later}}
 
 
 def _undoing(update: Update) -> Update:

@@ -72,9 +72,17 @@ def test_reindex_refuses_to_lose_what_the_topic_no_longer_has(deployment, start_
     deployment.store.prepare()
     start_indexer(deployment.store)([version(ranked("kept", "Only the indices have this."))])
     deployment.topics.prepare(deployment.topics.ranked)
+    # Neither a deletion nor a new article makes up for it.
+    for key, value in {
+        b"gone": None,
+        b"new": ranked("new", "Rain is due.").model_dump_json().encode(),
+    }.items():
+        deployment.producer.send(deployment.topics.ranked, value, key).get()
     refused = deployment.run("reindex")
-    assert (refused.returncode, "--force" in refused.stderr, deployment.count("articles")) == (2, True, 1)
-    assert (deployment.run("reindex", "--force").returncode, deployment.count("articles")) == (0, 0)
+    assert (refused.returncode, "'kept'" in refused.stderr, "--force" in refused.stderr) == (2, True, True)
+    assert deployment.store.get(["kept", "new"]).keys() == {"kept"}
+    assert deployment.run("reindex", "--force").returncode == 0
+    assert deployment.store.get(["kept", "new"]).keys() == {"new"}
 
 
 def test_reindex_replaces_a_red_index_when_it_is_forced(deployment):

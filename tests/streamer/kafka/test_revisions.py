@@ -3,7 +3,7 @@ import json
 from streamer.kafka.messages import revision_headers
 
 
-def test_a_revision_or_a_deletion_wins_even_when_the_older_version_is_replayed_last(deployment, traffic):
+def test_the_newest_version_wins_also_on_the_topic_when_an_older_one_comes_last(deployment, traffic):
     revised, deleted, restored = traffic.articles(3)
     worker = deployment.start_worker()
     traffic.reconcile()
@@ -19,7 +19,14 @@ def test_a_revision_or_a_deletion_wins_even_when_the_older_version_is_replayed_l
     for old in first_versions:
         deployment.producer.send(deployment.topics.ranked, old.value, old.key, revision_headers(old.revision))
     worker.wait_for_metric("newsrank_articles_total", outdated + 3, outcome="outdated")
-    traffic.check_indices()
+    traffic.reconcile()
+
+    # The tombstone of its first version's expiry, which crossed the revision.
+    (first,) = (each for each in first_versions if each.key == revised.encode())
+    deployment.producer.send(
+        deployment.topics.ranked, None, first.key, revision_headers(first.revision)
+    ).get()
+    traffic.reconcile()
 
 
 def test_the_later_of_two_versions_on_different_partitions_wins(deployment, traffic):
@@ -33,8 +40,7 @@ def test_the_later_of_two_versions_on_different_partitions_wins(deployment, traf
     traffic.article("moved", partition=1)
     traffic.flush()
     deployment.start_worker()
-    deployment.wait_until_drained()
-    traffic.check_indices()
+    traffic.reconcile()
 
 
 def test_a_result_in_a_newer_format_is_rejected_as_such(deployment):

@@ -3,6 +3,7 @@ import pytest
 from schemas.mappings import MAPPINGS
 from streamer.indexing.indexer import Indexer
 from streamer.settings.index import IndexSettings
+from streamer.stores.alerts import AlertFilter
 from streamer.stores.elastic.connection import Connection, ServerError
 from streamer.stores.errors import StoreError
 from streamer.stores.opening import open_elasticsearch
@@ -37,6 +38,21 @@ def test_a_rebuild_keeps_stories_and_deletions_and_search_answers_throughout(sto
     assert list(store.export()) == before
     assert store.search(Search(text="Acme", by="entity")).total == 2
     assert (len(indices()), len(indices() - old_indices)) == (5, 2)
+
+
+def test_a_rebuild_keeps_the_alert_of_an_article_that_expired_and_came_back(store, start_indexer, tmp_path):
+    (tmp_path / "firms.txt").write_text("Acme")
+    index = start_indexer(store, watchlist=tmp_path / "firms.txt")
+    changes = [version(FIRST), deletion("first", 1), version(FIRST, 9)]
+    for change in changes:
+        index([change])
+
+    with store.rebuilding() as fresh:
+        indexer = Indexer(fresh, IndexSettings(), earlier=store, alerting=False)
+        for change in changes:
+            indexer.index([change])
+
+    assert [alert.revision for alert in store.alerts.every(AlertFilter())] == [9]
 
 
 def test_a_failed_rebuild_leaves_the_old_indices_alone(store, index, indices):

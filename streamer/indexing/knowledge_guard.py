@@ -15,13 +15,14 @@ from streamer.stores.base import Store
 log = logging.getLogger(__name__)
 
 
-class Linking:
-    """A worker only reports a difference, since it can't tell whose files are the right ones."""
+class KnowledgeGuard:
+    """A worker can't tell whose files are right, so it relinks only what its own earlier ones made."""
 
     def __init__(self, store: Store, *, relinking: bool) -> None:
         self._store = store
         self._relinking = relinking
         self._knowledge: Knowledge | None = None
+        self._earlier_versions: set[str] = set()
         self._reported: set[str] = set()
 
     def prepare(self) -> None:
@@ -29,6 +30,8 @@ class Linking:
         if (knowledge := self._store.knowledge()) is not self._knowledge:
             if knowledge.aliases:
                 leave_copy(knowledge.aliases, self._store.notes)
+            if self._knowledge:
+                self._earlier_versions.add(self._knowledge.version.partition(VERSION_MARK)[0])
             self._knowledge = knowledge
             self._reported.clear()
 
@@ -45,8 +48,16 @@ class Linking:
         if theirs is None or theirs == ours:
             return article
         lacks_only_merges = ours.partition(VERSION_MARK)[0] == theirs
-        if lacks_only_merges or (self._relinking and not lacking(theirs, self._knowledge)):
+        may_relink = not lacking(theirs, self._knowledge)
+        if lacks_only_merges or (self._relinking and may_relink):
             return relink(article, self._knowledge)
+        self._report(article, theirs, ours)
+        # It was on its way during an edit, and `newsrank relink` may have come and gone.
+        return (
+            relink(article, self._knowledge) if may_relink and theirs in self._earlier_versions else article
+        )
+
+    def _report(self, article: RankedArticle, theirs: str, ours: str) -> None:
         metrics.OTHER_KNOWLEDGE.inc()
         if theirs not in self._reported:
             self._reported.add(theirs)
@@ -57,4 +68,3 @@ class Linking:
                 theirs,
                 ours,
             )
-        return article
