@@ -14,6 +14,7 @@ from synthetic_news import START, generate, name_of
 
 from schemas.ranked import RankedArticle
 from streamer.indexing.indexer import Change, Indexer
+from streamer.kafka.worker import collect_seldom
 from streamer.settings.index import IndexSettings
 from streamer.settings.kafka import KafkaSettings
 from streamer.settings.store import StoreSettings
@@ -55,6 +56,7 @@ def main():
         indexer = Indexer(store, IndexSettings(watchlist=folder / "watchlist"))
         stack.enter_context(closing(indexer)).index([])
 
+        collect_seldom()
         size, alerts, rates = given.articles // PARTS, 0, []
         began, began_computing = time.perf_counter(), time.process_time()
         for part in range(0, size * PARTS, size):
@@ -75,7 +77,7 @@ def main():
         count = store.count()
         print(f"{count / seconds:.0f} articles a second over {count:,} articles, with {alerts:,} alerts")
         print("In each fifth:", ", ".join(f"{rate:.0f}" for rate in rates))
-        print(f"{1000 * computing / count:.2f} ms of this process's CPU an article")
+        print(f"{count / computing:.0f} for a CPU second of this process's own")
         began = time.perf_counter()
         indexer.forget()
         indexer.index([])

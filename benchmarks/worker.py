@@ -16,7 +16,6 @@ import argparse
 import json
 import os
 import random
-import re
 import secrets
 import statistics
 import string
@@ -26,157 +25,95 @@ import tempfile
 import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 
 import psutil
-from kafka import KafkaConsumer
 
+from benchmarks.road import Road, read_articles
 from schemas.article import Article
 from schemas.ranked import RankedArticle
 from streamer.kafka.publisher import Publisher
 from streamer.kafka.topics import Outgoing
 from streamer.ranking.machine import Machine
-from streamer.settings.sources import SourceSettings
-from streamer.sources import GoodRecord, Inputs
 from tests.rig.deployment import Deployment
 from tests.rig.traffic import Traffic
 from tests.servers.broker import Kafka
 from tests.servers.search import chosen_search_server
 
-WORDS = 400
 WARM_UP = 32
-PARTITIONS = 12
-TURNS = 4
+TURNS = 3
 
 
-def read_articles(path, count):
-    """Articles cut to `WORDS` words, with ids that give every partition the same number."""
-    start = re.compile(rf"\s*(?:\S+\s+){{{WORDS}}}")
-    records = (record for record in Inputs([path], SourceSettings.load()) if isinstance(record, GoodRecord))
-    cut = (
-        (record.article.title, found[0]) for record in records if (found := start.match(record.article.text))
-    )
-    articles = [
-        {"id": str(n), "title": title, "text": text}
-        for n, (title, text) in enumerate(islice(cycle(cut), count))
-    ]
-    if not articles:
-        sys.exit(f"{path} has no article of {WORDS} words or more.")
-    return articles
-
-
-class Road:
-    """Publishes articles, and sees their results arrive."""
-
-    def __init__(self, deployment):
-        self.deployment = deployment
-        deployment.create_topic(
-            deployment.topics.articles, partitions=PARTITIONS, message_timestamp_type="LogAppendTime"
-        )
-        deployment.topics.prepare(deployment.topics.ranked)
-        self._results = KafkaConsumer(
-            deployment.topics.ranked,
-            bootstrap_servers=deployment.settings.kafka,
-            auto_offset_reset="earliest",
-        )
-
-    def start(self, role, **settings):
-        options = {"scripted": False, "kafka_session_timeout": 15, "processes": "", **settings}
-        worker = self.deployment.start_worker(role, **options).wait_until_ready()
-        worker.wait_for_metric("newsrank_assigned_partitions", PARTITIONS, step="rank")
-        return worker
-
-    def send(self, articles, *, pause=lambda: 0):
-        """Seconds from first publish to last result, and each article's own from publish to result."""
-        sent = {}
-
-        def publish():
-            due = time.perf_counter()
-            for number, article in enumerate(articles):
-                due += pause()
-                time.sleep(max(0, due - time.perf_counter()))
-                key = article["id"].encode()
-                sent[key] = time.perf_counter()
-                self.deployment.producer.send(
-                    self.deployment.topics.articles,
-                    json.dumps(article).encode(),
-                    key,
-                    partition=number % PARTITIONS,
-                )
-
-        with ThreadPoolExecutor() as pool:
-            publishing = pool.submit(publish)
-            arrived = {}
-            while len(arrived) < len(articles):
-                fetched = self._results.poll(timeout_ms=120_000)
-                if not fetched:
-                    publishing.result()
-                    sys.exit(f"Results stopped coming. A worker's log:\n{self.deployment.workers[-1].log}")
-                arrived |= {
-                    record.key: time.perf_counter() for records in fetched.values() for record in records
-                }
-        return max(arrived.values()) - min(sent.values()), [arrived[key] - sent[key] for key in sent]
-
-    def rate(self, articles):
-        return len(articles) / self.send(articles)[0]
-
-
-def rate_of_rank_command(deployment, articles):
-    """Timed like a worker: from the first article sent to a warm process, to the last result."""
+@contextmanager
+def rank_command(deployment):
+    """Gives its rate on some articles. It is timed like a worker: from the first sent to the last result."""
     command = [sys.executable, "-m", "streamer", "rank", "-"]
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    environment = deployment.environment(processes=Machine.measure().cores)
     with (
-        subprocess.Popen(
-            command, env=deployment.environment(processes=Machine.measure().cores), **pipes
-        ) as process,
+        subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process,
         ThreadPoolExecutor() as pool,
     ):
 
-        def write(batch):
-            process.stdin.writelines(json.dumps(article).encode() + b"\n" for article in batch)
+        def write(articles):
+            process.stdin.writelines(json.dumps(article).encode() + b"\n" for article in articles)
             process.stdin.flush()
 
-        for batch in (articles[:WARM_UP], articles):
+        def rate(articles):
             started = time.perf_counter()
-            pool.submit(write, batch)
-            assert len(list(islice(process.stdout, len(batch)))) == len(batch)
-        return len(articles) / (time.perf_counter() - started)
+            pool.submit(write, articles)
+            assert len(list(islice(process.stdout, len(articles)))) == len(articles)
+            return len(articles) / (time.perf_counter() - started)
+
+        yield rate
 
 
 def throughput(deployment, path, count):
-    """They take turns, so that a slow spell of the machine falls on all alike."""
-    count, road, rates = count or 256, Road(deployment), defaultdict(list)
-    everything = read_articles(path, TURNS * count)
-    for turn in range(TURNS):
-        articles = everything[turn * count : (turn + 1) * count]
-        rates["newsrank rank"].append(rate_of_rank_command(deployment, articles))
-        for role in ("all", "rank"):
-            worker = road.start(role)
-            road.send(articles[:WARM_UP])
-            if role == "all":  # The last turn's results are still waiting to be indexed.
-                deployment.wait_until_drained()
-            rates[f"worker --role {role}"].append(road.rate(articles))
-            worker.stop()
-    alone = statistics.harmonic_mean(rates["newsrank rank"])
-    for name, each in rates.items():
+    """All stay loaded, and take turns, so that a slow spell of the machine falls on all alike."""
+    count, rates = count or 128, defaultdict(list)
+    articles = iter(read_articles(path, WARM_UP + TURNS * count))
+    (folder := deployment.folder / "rank").mkdir()
+    servers = deployment.settings.kafka, deployment.environment()["NEWSRANK_ELASTICSEARCH"]
+    with Deployment(*servers, f"{deployment.prefix}r", folder) as other, rank_command(deployment) as command:
+        contenders = {"newsrank rank": command}
+        for role, road in {"rank": Road(other), "all": Road(deployment)}.items():
+            road.start(role)
+            contenders[f"worker --role {role}"] = road.rate
+        for size in (min(count, WARM_UP), *[count] * TURNS):
+            batch = list(islice(articles, size))
+            for name, rate in contenders.items():
+                rates[name].append(rate(batch))
+            deployment.wait_until_drained()
+    alone = statistics.harmonic_mean(rates["newsrank rank"][1:])
+    for name, (_, *each) in rates.items():
         rate, turns = statistics.harmonic_mean(each), ", ".join(f"{rate:.1f}" for rate in each)
         print(f"{name}: {rate:.1f} articles/s, or {rate / alone:.0%}. By turn: {turns}")
 
 
 def latency(deployment, path, count):
-    articles, road, chance = read_articles(path, count or 200), Road(deployment), random.Random(1)
-    road.start("all")
+    count, road, chance = count or 200, Road(deployment), random.Random(1)
+    articles = read_articles(path, WARM_UP + 2 * count)
+    worker = road.start("all")
     road.send(articles[:WARM_UP])
-    capacity = road.rate(articles)
+    capacity = road.rate(articles[WARM_UP:-count])
     deployment.wait_until_drained()
-    _, seconds = road.send(articles, pause=lambda: chance.expovariate(capacity / 3))
-    cuts = statistics.quantiles(seconds, n=100, method="inclusive")
-    print(f"capacity {capacity:.1f} articles/s. At a third, with Poisson arrivals: ", end="")
-    print(f"p50 {cuts[49]:.2f} s, p95 {cuts[94]:.2f} s, longest {max(seconds):.2f} s")
+    before = cpu_seconds(worker)
+    trips = road.send(articles[-count:], pause=lambda: chance.expovariate(capacity / 3))
+    models, agents, machine = (now - then for now, then in zip(cpu_seconds(worker), before, strict=True))
+    print(f"capacity {capacity:.1f} articles/s. At a third, with Poisson arrivals:")
+    for name, seconds in {
+        "publish to result": [trip.seen - trip.sent for trip in trips],
+        "  to the broker": [trip.stored - trip.sent for trip in trips],
+        "  through the worker": [trip.ranked - trip.stored for trip in trips],
+        "  to the reader": [trip.seen - trip.ranked for trip in trips],
+    }.items():
+        cuts = statistics.quantiles(seconds, n=100, method="inclusive")
+        print(f"{name}: p50 {cuts[49]:.2f} s, p95 {cuts[94]:.2f} s, longest {max(seconds):.2f} s")
+    each = [f"{1000 * seconds / count:.0f}" for seconds in (models, agents, machine - models - agents)]
+    print("CPU ms an article: models {}, agents {}, all else {}".format(*each))
 
 
 def cpu_seconds(worker):
@@ -193,11 +130,11 @@ def scaling(deployment, path, count):
         worker = road.start("rank", threads=n_processes)
         road.send(articles[:WARM_UP])
         before = cpu_seconds(worker)
-        seconds, _ = road.send(articles)
+        rates.append(road.rate(articles))
+        seconds = len(articles) / rates[-1]
         models, agents, machine = (
             (now - then) / seconds for now, then in zip(cpu_seconds(worker), before, strict=True)
         )
-        rates.append(len(articles) / seconds)
         print(
             f"A pool of {n_processes}: {rates[-1]:.1f} articles/s, {rates[-1] / rates[0]:.2f} times one. ",
             end="",
@@ -285,7 +222,7 @@ def indexing(deployment, path, count):
 
 
 def memory(deployment, _, count):
-    count, road, chance = count or 20_000, Road(deployment), random.Random(1)
+    count, road, chance = count or 10_000, Road(deployment), random.Random(1)
 
     def name():
         return "".join(chance.choices(string.ascii_lowercase, k=chance.randint(4, 9))).title()
@@ -295,7 +232,7 @@ def memory(deployment, _, count):
         text = f"{person}, the head of {company}, said on Monday that it would open a factory in {town}."
         return {"id": str(number), "title": f"{company} plans a new factory", "text": text}
 
-    step = count // 10
+    step = count // 5
     worker = road.start("all")
     for done in range(0, count + step, step):
         road.send([article(done + number) for number in range(step)])
