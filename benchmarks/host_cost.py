@@ -67,7 +67,8 @@ def measure_batches() -> None:
 
     # As `place_model` sets it up for a GPU, but in this thread, which is the one that the clock watches.
     model._encode, model._group_characters, model._pool = encode, 100_000, SimpleNamespace(map=map)
-    gc.freeze()
+    # Both releases' workers keep the cycle collector out of a batch.
+    gc.disable()
     for line in sys.stdin:
         articles = [Article.model_validate(each) for each in json.loads(line)]
         clock.costs, clock.mark = Counter(), time.thread_time()

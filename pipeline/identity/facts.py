@@ -1,6 +1,7 @@
 """The relations that the knowledge can vouch for."""
 
 from pipeline.identity.entries import Identity
+from pipeline.identity.matching import is_in
 
 
 def confirms(relation: str, head: Identity, tail: Identity) -> bool:
@@ -9,8 +10,5 @@ def confirms(relation: str, head: Identity, tail: Identity) -> bool:
         return False
     if relation == "part_of":
         return head.entry.owner == tail.entry.name
-    if head.entry.country != tail.entry.country:
-        return False
-    return tail.entry.kind == "country" or (
-        tail.entry.kind == "state" and head.entry.region == tail.entry.name
-    )
+    is_area = tail.entry.kind in ("country", "state")
+    return is_area and head.entry.country == tail.entry.country and is_in(head.entry, tail.entry)

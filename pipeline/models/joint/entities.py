@@ -75,7 +75,7 @@ def list_entities(
         types,
         salience[kept].tolist(),
         is_main[kept].tolist(),
-        np.where(parents >= 0, indices[parents], None).tolist(),
+        [None if each < 0 else each for each in np.append(indices, -1)[parents].tolist()],
     )
     entities = [FoundEntity(*each) for each in zip(*columns, strict=True)]
     for entity, meaning in zip(entities, assessment.meanings[kept, None], strict=True):
