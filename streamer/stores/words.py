@@ -90,7 +90,7 @@ def name_words(entity: Entity) -> list[str]:
     names.add(entity.name)
     if len(entity.links) == 1 and "ticker" in entity.links:
         names.add(entity.links["ticker"])  # Only the article gave it, so only this finds the firm by it.
-    return sorted(set().union(*map(_name_spellings, names)))
+    return sorted({spelling for name in names for spelling in _name_spellings(name)})
 
 
 @lru_cache(maxsize=4096)

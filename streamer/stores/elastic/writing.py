@@ -3,7 +3,7 @@
 from base64 import b64encode
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import islice
+from itertools import filterfalse, islice
 
 from schemas.mappings import MAPPINGS
 from schemas.stored import Deletion, StoredArticle
@@ -72,9 +72,10 @@ class Writer:
         entities: list[Action] = []
         for update in updates:
             new, key = update.new, key_of(update.new.id)
-            kept = set() if isinstance(new, Deletion) else {entity.id for entity in new.entities}
-            dropped = [each.id for each in update.old.entities if each.id not in kept] if update.old else []
-            stale += [self._action(update, "entities", key_of(new.id, id)) for id in dropped]
+            if update.old:
+                kept = set() if isinstance(new, Deletion) else {entity.id for entity in new.entities}
+                dropped = [entity.id for entity in update.old.entities if entity.id not in kept]
+                stale += [self._action(update, "entities", key_of(new.id, id)) for id in dropped]
             if isinstance(new, Deletion):
                 articles += [self._action(update, "deletions", key, dict(new))] * recorded
                 articles.append(self._action(update, "articles", key))
@@ -89,7 +90,7 @@ class Writer:
     def _action(self, update: Update, kind: str, key: str, row: Row | None = None) -> Action:
         """Takes the row over, to write those of its fields that the index has. With no row, it deletes."""
         if row:
-            for name in row.keys() - MAPPINGS[kind]["properties"].keys():
+            for name in list(filterfalse(MAPPINGS[kind]["properties"].__contains__, row)):
                 del row[name]
         return action_on(update.new.id, self._aliases[kind], key, _version(update), row)
 
