@@ -3,7 +3,7 @@
     python benchmarks/queries.py --data DIR            # or --elasticsearch URL
 
 The first run fills the store, which takes minutes, and later ones reuse it. On Elasticsearch the indices are
-named bench-queries-*, and are left there.
+named bench-queries-*, and are left there. A server that has just started is slow, so run it twice.
 """
 
 import argparse
@@ -61,10 +61,11 @@ def pages(store):
     }
 
 
-def forget_answers(settings):
-    """A search server that is being written to can't answer from its cache of requests either."""
+def forget_answers(settings, *, after_write=False):
+    """No page is answered from the server's cache. A write also has it number each field's values again."""
+    caches = f"request=true&fielddata={str(after_write).lower()}"
     with closing(Connection(settings)) as connection:
-        connection.request("POST", f"/{settings.prefix}-*/_cache/clear?request=true")
+        connection.request("POST", f"/{settings.prefix}-*/_cache/clear?{caches}")
 
 
 def main():
@@ -74,6 +75,7 @@ def main():
     where.add_argument("--elasticsearch", metavar="URL")
     parser.add_argument("--articles", type=int, default=100_000)
     parser.add_argument("--only", default="", metavar="TEXT", help="Only the pages with this in their names.")
+    parser.add_argument("--after-write", action="store_true", help="As if Elasticsearch were being written.")
     given = parser.parse_args()
     settings = StoreSettings(elasticsearch=given.elasticsearch, prefix="bench-queries")
     with SqliteStore(given.data) if given.data else open_elasticsearch(settings) as store:
@@ -88,7 +90,7 @@ def main():
                 times = []
                 for _ in range(1 + REPEATS):
                     if given.elasticsearch:
-                        forget_answers(settings)
+                        forget_answers(settings, after_write=given.after_write)
                     began = time.perf_counter()
                     client.get(path, params=parameters).raise_for_status()
                     times.append(1000 * (time.perf_counter() - began))

@@ -42,6 +42,8 @@ class StoryFigures(NamedTuple):
 
 
 MOST_SOURCES = 100
+# An entity's usual name is the commonest in this many of its articles.
+NAMES_COMPARED = 25
 
 StoryOrder = Literal["size", "time"]
 

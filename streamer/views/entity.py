@@ -113,8 +113,8 @@ def profile(
 
 
 def _links(store: Store, entity_id: str, last_seen: datetime) -> dict[str, str]:
-    latest = store.search(Search(text=entity_id, by="entity", since=last_seen, limit=1)).hits
-    return latest[0].links if latest and latest[0].entity_id == entity_id else {}
+    latest = store.search(Search(among=(entity_id,), since=last_seen, limit=1)).hits
+    return latest[0].links if latest else {}
 
 
 def _timeline(

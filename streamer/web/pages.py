@@ -1,6 +1,7 @@
 """The pages. Each is whole without scripts, and its address holds all of its state."""
 
 from collections import defaultdict
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
@@ -16,7 +17,7 @@ from streamer.stores.alerts import AlertFilter
 from streamer.stores.errors import StoreError
 from streamer.stores.figures import Period
 from streamer.stores.query import parse
-from streamer.stores.search import DEEPEST_HIT
+from streamer.stores.search import DEEPEST_HIT, Search
 from streamer.views.entity import profile
 from streamer.views.stories import find_stories, get_stories
 from streamer.views.suggestions import near_names
@@ -186,8 +187,8 @@ def entity(request: Request, backend: Served) -> Response:
         return page()
     filters = {"q": query.id, "by": "entity", "from": query.first, "to": query.last}
     # A country is mentioned in every other story, but few are about it.
-    n_stories, own = (query.limit + 1) // 2, queries.SearchFilters.model_validate(filters)
-    about = backend.search(own.model_copy(update={"main": True, "order": "time"}), limit=4 * n_stories)
+    n_stories, own = (query.limit + 1) // 2, Search(among=(query.id,), **vars(query.period))
+    about = store.search(replace(own, main_only=True, order="time", limit=4 * n_stories))
     story_ids = list(dict.fromkeys(hit.story for hit in about.hits))
     if story_ids:
         stories = get_stories(store, story_ids[:n_stories])
@@ -213,7 +214,7 @@ def entity(request: Request, backend: Served) -> Response:
         has_more_stories=has_more_stories,
         limit=query.limit,
         longer=min(5 * query.limit, queries.MOST_LISTED),
-        hits=backend.search(own, limit=_ENTITY_LIST).hits,
+        hits=store.search(replace(own, limit=_ENTITY_LIST)).hits,
         alerts=latest,
         mentions=backend.mentions(latest),
     )

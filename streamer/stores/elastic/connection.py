@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from elastic_transport import NodeConfig, TlsError, TransportError, Urllib3HttpNode
 from elasticsearch import Elasticsearch
+from pydantic_core import to_json
 
 from streamer.settings.store import StoreSettings
 from streamer.stores.errors import StoreError, StoreUnavailableError
@@ -87,12 +88,22 @@ class Connection:
     def search(self, index: str, body: Json) -> Json:
         return self.request("POST", f"/{index}/_search?allow_partial_search_results=false", body)
 
-    def fetch(self, index: str, keys: Iterable[str], fields: list[str]) -> list[Json]:
+    def search_each(self, index: str, bodies: Iterable[Json]) -> list[Json]:
+        """Several searches in one request."""
+        head = to_json({"allow_partial_search_results": False})
+        lines = b"".join(b"%b\n%b\n" % (head, to_json(body)) for body in bodies)
+        answers = self.request("POST", f"/{index}/_msearch", lines)["responses"] if lines else []
+        for answer in answers:
+            if "error" in answer:
+                raise ServerError(self.address, answer["status"], answer["error"])
+        return answers
+
+    def fetch(self, index: str, keys: Iterable[str], fields: list[str] | None = None) -> list[Json]:
         """The documents that exist, written however recently."""
         wanted = list(keys)
         if not wanted:
             return []
-        path = f"/{index}/_mget?_source_includes={','.join(fields)}"
+        path = f"/{index}/_mget?_source={','.join(fields or ['true'])}"
         documents = self.request("POST", path, {"ids": wanted})["docs"]
         for document in documents:
             if "error" in document:

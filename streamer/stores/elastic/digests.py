@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from streamer.stores.digests import CLEAR_TONES, Digest, Digests, Group, Headline, Known, Report
 from streamer.stores.elastic.connection import Connection, Json
+from streamer.stores.elastic.grouping import AMONG_FEW, USUAL_NAME, aggregate, for_each, usual_name
 from streamer.stores.elastic.search import between, sources, time_range
 from streamer.stores.figures import Period, by_count
 
@@ -13,6 +14,7 @@ _DIGESTS_AT_ONCE = 2000
 # Each count of distinct articles takes memory.
 _OF_SEVERAL_AT_ONCE = 100
 _MOST_LABELS = 100
+_APPEARANCES_COMPARED = 1000
 _ARTICLES = {"articles": {"cardinality": {"field": "article_key", "precision_threshold": 3000}}}
 _LATEST = {
     "size": 1,
@@ -30,7 +32,7 @@ _REPORT = {
         *("article_id", "id", "story", "time", "main", "is_development", "prominent", "tone_label", "events")
     ],
 }
-_KINDS_OF_REPORT = {
+_KINDS_OF_REPORT: dict[str, tuple[Json, list[Json]]] = {
     "main": ({"main": True}, [{"time": "desc"}]),
     **{tone: ({"tone_label": tone}, [{"salience": "desc"}, {"time": "desc"}]) for tone in CLEAR_TONES},
 }
@@ -72,7 +74,9 @@ class ElasticsearchDigests(Digests):
         return [list(map(_digest, *both)) for both in zip(found, articles, strict=True)]
 
     def count(self, groups: Sequence[Group], period: Period) -> list[int]:
-        return [each["doc_count"] if each else 0 for each in self._each("articles", groups, period, {})]
+        lone = self._each("entities", [group if len(group) == 1 else () for group in groups], period, {})
+        several = self._each("articles", [group if len(group) > 1 else () for group in groups], period, {})
+        return [sum(each["doc_count"] for each in both if each) for both in zip(lone, several, strict=True)]
 
     def reports(self, groups: Sequence[Group], period: Period, *, limit: int) -> list[list[Report]]:
         kinds = {
@@ -96,15 +100,10 @@ class ElasticsearchDigests(Digests):
             *({"term": {"name_words": word}} for word in words[:-1]),
             {"term" if is_finished else "prefix": {"name_words": words[-1]}},
         ]
-        usual = {field: {"terms": {"field": field, "size": 1}} for field in ("name", "type")}
-        found = self._aggregate(
-            "entities", filters, {"named": {"terms": {"field": "id", "size": limit}, "aggs": usual}}
-        )
-        return [
-            Known(each["key"], each["name"]["buckets"][0]["key"], each["type"]["buckets"][0]["key"])
-            for each in found["named"]["buckets"]
-            if each["name"]["buckets"]
-        ]
+        named = {"named": {"terms": {"field": "id", "size": limit, **AMONG_FEW}, "aggs": USUAL_NAME}}
+        alias = self._aliases["entities"]
+        found = aggregate(self._connection, alias, filters, named, terminate_after=_APPEARANCES_COMPARED)
+        return [Known(each["key"], *name) for each in found["named"]["buckets"] if (name := usual_name(each))]
 
     def _by_period(
         self, kind: str, groups: Sequence[Group], periods: Sequence[Period], within: Json
@@ -120,29 +119,8 @@ class ElasticsearchDigests(Digests):
         ]
 
     def _each(self, kind: str, groups: Sequence[Group], period: Period, within: Json) -> list[Json | None]:
-        """Each group's bucket, if it has any documents. Lone entities share one pass, which is quicker."""
         field = "id" if kind == "entities" else "entity_ids"
-        keys = [" ".join(group) for group in groups]
-        lone = sorted({id for group in groups if len(group) == 1 for id in group})
-        several = {" ".join(group): {"terms": {field: list(group)}} for group in groups if len(group) > 1}
-        found: dict[str, Json] = {}
-        if lone:
-            terms = {"terms": {"field": field, "include": lone, "size": len(lone)}, "aggs": within}
-            answer = self._aggregate(kind, [{"terms": {field: lone}}, *between(period)], {"groups": terms})
-            found |= {bucket["key"]: bucket for bucket in answer["groups"]["buckets"]}
-        if several:
-            ids = [id for group in groups if len(group) > 1 for id in group]
-            each = {"filters": {"filters": several}, "aggs": within}
-            answer = self._aggregate(kind, [{"terms": {field: ids}}, *between(period)], {"groups": each})
-            found |= {
-                key: bucket for key, bucket in answer["groups"]["buckets"].items() if bucket["doc_count"]
-            }
-        return list(map(found.get, keys))
-
-    def _aggregate(self, kind: str, filters: Sequence[Json], aggregations: Json) -> Json:
-        query = {"bool": {"filter": filters}}
-        body = {"size": 0, "track_total_hits": False, "query": query, "aggs": aggregations}
-        return self._connection.search(self._aliases[kind], body)["aggregations"]
+        return for_each(self._connection, self._aliases[kind], field, groups, between(period), within)
 
 
 def _articles(bucket: Json) -> int:

@@ -6,9 +6,18 @@ from datetime import UTC, datetime, timedelta
 
 from schemas.stored import DEVELOPMENT
 from streamer.stores.elastic.connection import Connection, Json
+from streamer.stores.elastic.grouping import (
+    AMONG_FEW,
+    FEW_GROUPS,
+    USUAL_NAME,
+    aggregate,
+    for_each,
+    usual_name,
+)
 from streamer.stores.elastic.search import between, sources, time_range
 from streamer.stores.figures import (
     MOST_SOURCES,
+    NAMES_COMPARED,
     Coverage,
     Figures,
     Period,
@@ -54,12 +63,17 @@ class ElasticsearchFigures(Figures):
         return merge_outlets(_counts(self._buckets("articles", [], {"field": "source", "size": limit}, {})))
 
     def names(self, entity_ids: Collection[str]) -> dict[str, tuple[str, str]]:
-        usual = {field: {"terms": {"field": field, "size": 1}} for field in ("name", "type")}
-        return {
-            id: (found["name"]["buckets"][0]["key"], found["type"]["buckets"][0]["key"])
-            for id, found in self._each("entities", "id", entity_ids, [], usual).items()
-            if found["name"]["buckets"]
-        }
+        if len(entity_ids) > FEW_GROUPS:
+            some = {"some": {"sampler": {"shard_size": NAMES_COMPARED}, "aggs": USUAL_NAME}}
+            found = {
+                id: each["some"] for id, each in self._each("entities", "id", entity_ids, [], some).items()
+            }
+        else:
+            few = {"size": 0, "terminate_after": NAMES_COMPARED, "aggs": USUAL_NAME}
+            searches = ({"query": _all([{"term": {"id": id}}]), **few} for id in entity_ids)
+            answers = self._connection.search_each(self._aliases["entities"], searches)
+            found = {id: answer["aggregations"] for id, answer in zip(entity_ids, answers, strict=True)}
+        return {id: name for id, bucket in found.items() if (name := usual_name(bucket))}
 
     def most_prominent(self, period: Period, *, type: str | None, limit: int) -> list[str]:
         filters = [_PROMINENT, *between(period), *([{"term": {"type": type}}] if type else [])]
@@ -85,14 +99,18 @@ class ElasticsearchFigures(Figures):
         terms = {"field": "main_ids", "size": limit + 1}
         own = _articles_of(entity_id, period)
         chosen = [id for id in self._buckets("articles", own, terms, {}) if id != entity_id][:limit]
-        both = {"field": "entity_ids", "include": chosen, "size": limit}
-        return by_count(_counts(self._buckets("articles", own, both, {}))) if chosen else {}
+        each = {"filters": {"filters": {id: {"term": {"entity_ids": id}} for id in chosen}}}
+        return (
+            by_count(_counts(self._aggregate("articles", own, {"both": each})["both"]["buckets"]))
+            if chosen
+            else {}
+        )
 
     def relations(self, entity_id: str, period: Period, *, limit: int) -> dict[str, RelationFigures]:
         latest = {"latest": {"top_hits": {"size": 1, "sort": [{"time": "desc"}], "_source": ["article_id"]}}}
         # Documents of format 1 have them in `links`.
         both = {
-            field: {"terms": {"field": field, "size": 2 * limit}, "aggs": latest}
+            field: {"terms": {"field": field, "size": 2 * limit, **AMONG_FEW}, "aggs": latest}
             for field in ("links", "relations")
         }
         found = self._aggregate("entities", _appearances_of(entity_id, period), both)
@@ -112,7 +130,8 @@ class ElasticsearchFigures(Figures):
 
     def times(self, period: Period, *, limit: int, oldest_first: bool = False) -> list[datetime]:
         order = {"time": "asc" if oldest_first else "desc"}
-        body = {"query": _all(between(period)), "sort": order, "size": limit, "_source": False}
+        body: Json = {"query": _all(between(period)), "sort": order, "size": limit}
+        body |= {"stored_fields": "_none_", "track_total_hits": False}
         hits = self._connection.search(self._aliases["articles"], body)["hits"]["hits"]
         return [_time({"value": hit["sort"][0]}) for hit in hits]
 
@@ -124,7 +143,7 @@ class ElasticsearchFigures(Figures):
         return _counts(self._buckets("articles", _articles_of(entity_id, period), terms, _SPAN))
 
     def story_sizes(self, story_ids: Collection[str]) -> dict[str, int]:
-        return _counts(self._each("articles", "story", story_ids, [], {}))
+        return by_count(_counts(self._each("articles", "story", story_ids, [], {})))
 
     def stories(self, story_ids: Collection[str]) -> dict[str, StoryFigures]:
         first_article = {"size": 1, "sort": ["time", "revision"], "_source": ["id"]}
@@ -159,8 +178,7 @@ class ElasticsearchFigures(Figures):
         return _counts(self._buckets("entities", _appearances_of(entity_id, period), terms, {}))
 
     def _aggregate(self, kind: str, filters: list[Json], aggregations: Json) -> Json:
-        body = {"size": 0, "track_total_hits": False, "query": _all(filters), "aggs": aggregations}
-        return self._connection.search(self._aliases[kind], body)["aggregations"]
+        return aggregate(self._connection, self._aliases[kind], filters, aggregations)
 
     def _buckets(self, kind: str, filters: list[Json], terms: Json, within: Json) -> dict[str, Json]:
         found = self._aggregate(kind, filters, {"groups": {"terms": terms, "aggs": within}})
@@ -170,10 +188,9 @@ class ElasticsearchFigures(Figures):
         self, kind: str, field: str, values: Collection[str], filters: list[Json], within: Json
     ) -> dict[str, Json]:
         """A bucket for each of the values that occurs."""
-        if not values:
-            return {}
-        filters = [*filters, {"terms": {field: list(values)}}]
-        return self._buckets(kind, filters, {"field": field, "size": len(values)}, within)
+        groups = [[value] for value in values]
+        found = for_each(self._connection, self._aliases[kind], field, groups, filters, within)
+        return {value: bucket for value, bucket in zip(values, found, strict=True) if bucket}
 
 
 def _all(filters: list[Json]) -> Json:

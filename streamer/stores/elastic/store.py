@@ -62,8 +62,11 @@ class ElasticsearchStore(Store):
         return {article.id: article for article in self.get_by_keys([key_of(id) for id in ids])}
 
     def get_by_keys(self, keys: Collection[str]) -> list[StoredArticle]:
-        found = self._connection.fetch(self._aliases["articles"], keys, _ARTICLE_FIELDS)
-        return [StoredArticle.model_validate(document) for document in found]
+        # The server sends a whole document as it is, and would have to parse it to leave fields out.
+        found = self._connection.fetch(self._aliases["articles"], keys)
+        return [
+            StoredArticle.model_validate({f: each[f] for f in _ARTICLE_FIELDS if f in each}) for each in found
+        ]
 
     def deletions(self, ids: Collection[str]) -> dict[str, int]:
         found = self._connection.fetch(self._aliases["deletions"], map(key_of, ids), ["id", "revision"])

@@ -7,6 +7,7 @@ from typing import Any
 from schemas.stored import DEVELOPMENT
 from streamer.stores.figures import (
     MOST_SOURCES,
+    NAMES_COMPARED,
     Coverage,
     Figures,
     Period,
@@ -18,7 +19,6 @@ from streamer.stores.figures import (
 )
 from streamer.stores.sqlite.database import IN_PERIOD, Database, bounds, from_millis, to_list
 
-_NAMES_COMPARED = 25
 # A very common entity's companions are chosen from about so many of its articles, and counted in all.
 _ARTICLES_SAMPLED = 5000
 # Sorting a row takes as long as passing over this many that are in that order already.
@@ -54,7 +54,7 @@ class SqliteFigures(Figures):
     def names(self, entity_ids: Collection[str]) -> dict[str, tuple[str, str]]:
         query = f"""
             SELECT name, type
-            FROM (SELECT name, type FROM appearances WHERE id = ? ORDER BY time DESC LIMIT {_NAMES_COMPARED})
+            FROM (SELECT name, type FROM appearances WHERE id = ? ORDER BY time DESC LIMIT {NAMES_COMPARED})
             GROUP BY name ORDER BY count(*) DESC, name LIMIT 1
         """
         with self._database.reading() as connection:
