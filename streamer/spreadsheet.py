@@ -22,9 +22,13 @@ _BEFORE_FORMULA = re.compile(
 
 
 def write_csv(file: "SupportsWrite[str]", columns: Sequence[str], rows: Iterable[Row]) -> None:
-    writer = csv.writer(file)
+    """LibreOffice may split at commas and semicolons alike, so a row with a semicolon has its text quoted."""
+    writer, quoting_writer = csv.writer(file), csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(columns)
-    writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
+    for row in rows:
+        cells = [_cell(row.get(column)) for column in columns]
+        has_semicolon = any(isinstance(cell, str) and ";" in cell for cell in cells)
+        (quoting_writer if has_semicolon else writer).writerow(cells)
 
 
 def to_csv(columns: Sequence[str], rows: Iterable[Row]) -> bytes:

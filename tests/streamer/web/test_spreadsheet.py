@@ -41,6 +41,10 @@ def test_a_sign_after_a_semicolon_that_calls_nothing_is_kept(text):
     assert title_of(exported(text)) == text
 
 
+def test_a_cell_with_a_semicolon_is_quoted_so_that_it_stays_whole():
+    assert spreadsheet.to_csv(["title", "tone"], [{"title": "a; b", "tone": -1}]).endswith(b'"a; b",-1\r\n')
+
+
 def test_other_text_is_kept_and_marked_as_utf_8():
     title = 'Otávio says "no", 2-1; a=b'
     assert title_of(exported(title)) == title
