@@ -18,7 +18,7 @@ from streamer.views.timeline import Span
 Kind = Literal["new", "development", "rehash"]
 
 _ITEMS_A_HOLDING = 5
-_REPORTS_OF_A_KIND = 30
+_REPORTS_OF_A_KIND = 20
 _HOLDINGS_AT_ONCE = 50
 
 
@@ -124,12 +124,11 @@ def _choose(reports: Sequence[Report], story_sizes: Mapping[str, int]) -> tuple[
             worth_a_line.append((n_listed[story], report))
             n_listed[story] += 1
         told[story] |= facts
-    # Each story has its turn before any has a second, and bad news doesn't crowd out the best of the good.
-    ordered = [
-        report for _, report in sorted(worth_a_line, key=lambda each: (each[1].tone != "bad", each[0]))
-    ]
+    # Bad news comes first, and passing mentions last. Each story has its turn before any has a second.
+    worth_a_line.sort(key=lambda each: (each[1].tone != "bad", not each[1].is_main, each[0]))
+    ordered = [report for _, report in worth_a_line]
     shown, rest = ordered[:_ITEMS_A_HOLDING], ordered[_ITEMS_A_HOLDING:]
-    if all(report.tone != "good" for report in shown):
+    if all(report.tone != "good" for report in shown):  # Bad news doesn't crowd out the best of the good.
         shown[-1:] = [report for report in rest if report.tone == "good"][:1] or shown[-1:]
     return shown, bool(rest)
 

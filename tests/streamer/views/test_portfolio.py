@@ -1,5 +1,7 @@
 from datetime import timedelta
 
+from schemas.stored import StoredArticle
+from streamer.stores.base import Update
 from streamer.stores.figures import Period
 from streamer.stores.watchlists import Watched, Watchlist
 from streamer.views.brief import brief
@@ -54,6 +56,19 @@ def test_a_name_counts_an_article_once_for_all_the_entities_that_it_alerted_on(
     assert store.alerts.matched("other") == {}
 
 
+def test_a_long_list_gives_the_same_as_a_short_one(store, index):
+    names = [f"Firm{number} Works" for number in range(30)]
+    cast = {f"organization:{name}": 0.9 for name in names}
+    index(
+        in_order([ranked("all", ", ".join(names), cast), ranked("old", ", ".join(names), cast, hours=-200)])
+    )
+
+    short, long = (portfolio(store, [list_of(each)], week(store)).positions for each in (names[:1], names))
+
+    assert long[:1] == short
+    assert {(p.news.articles, p.articles_before, p.latest.article_id) for p in long} == {(1, 1, "all")}
+
+
 def test_a_name_on_two_lists_is_one_holding(desk_store):
     other = Watchlist(name="other", rows=(Watched(name="organization:tarn-rail"),))
     assert len(holdings(desk_store, [list_of(["Tarn Rail"]), other])) == 1
@@ -92,6 +107,20 @@ def test_a_comparison_shares_out_each_step_and_a_table_has_every_day(desk_store)
     assert [row["articles"] for row in rows[::2]] == [0, 0, 0, 0, 0, 1, 1]
     assert (str(rows[-2]["date"]), rows[-2]["tone"], rows[-2]["events"]) == ("2026-03-10", 0.7, ["earnings"])
     assert (rows[-1]["id"], rows[-1]["articles"], rows[-1]["tone"]) == (None, 0, None)
+
+
+def test_a_second_report_on_a_name_comes_before_a_passing_mention_of_it(sqlite_store):
+    def report(revision, id, story, salience):
+        article = ranked(id, "Tarn Rail fell.", {"organization:Tarn Rail": salience}, hours=revision)
+        placed = {"story": story, "duplicate_of": None, "novelty": 1, "revision": revision, "received": NOON}
+        return Update(StoredArticle(**dict(with_news(article, {"Tarn Rail": {"tone": -0.9}})), **placed))
+
+    sqlite_store.write(
+        [report(1, "crash", "a", 0.9), report(2, "toll", "a", 0.9), report(3, "wrap", "b", 0.1)]
+    )
+
+    (section,) = brief(sqlite_store, [list_of(["Tarn Rail"])], week(sqlite_store)).sections
+    assert [item.article_id for item in section.items] == ["toll", "crash", "wrap"]
 
 
 def test_a_busy_name_has_five_items_and_bad_news_does_not_crowd_out_the_good(sqlite_store, start_indexer):
