@@ -1,3 +1,4 @@
+import os
 from contextlib import ExitStack, closing
 
 import httpx
@@ -14,7 +15,10 @@ from streamer.web.access import Access
 from streamer.web.app import create_site
 from tests.results import in_order
 from tests.servers.chromium import launch_chromium
+from tests.servers.firefox import launch_firefox
 from tests.streamer.web.news import NEWS, WATCHLIST
+
+BROWSERS = {"chromium": launch_chromium, "firefox": launch_firefox}
 
 expect.set_options(timeout=60_000)
 
@@ -65,7 +69,10 @@ def client(site):
 # Playwright keeps an event loop running in this thread, so it must be gone before other tests start theirs.
 @pytest.fixture(scope="module")
 def browser():
-    with sync_playwright() as playwright, closing(launch_chromium(playwright)) as browser:
+    name = os.environ.get("TEST_BROWSER") or "chromium"
+    if name not in BROWSERS:
+        pytest.fail(f"TEST_BROWSER can't be {name!r}: use {' or '.join(BROWSERS)}", pytrace=False)
+    with sync_playwright() as playwright, closing(BROWSERS[name](playwright)) as browser:
         yield browser
 
 
@@ -84,7 +91,7 @@ def open_page(browser, site):
             context = stack.enter_context(closing(browser.new_context(**{"base_url": site, **options})))
             context.set_default_timeout(60_000)
             page = context.new_page()
-            page.on("pageerror", faults.append)
+            page.on("pageerror", lambda error: faults.append(error.message))
             page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
             page.on("console", note)
             return page

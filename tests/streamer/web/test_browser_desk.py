@@ -1,4 +1,4 @@
-"""In headless Chromium: editing, going back, stepping through mentions, and keeping up."""
+"""In a headless browser: editing, going back, stepping through mentions, and keeping up."""
 
 import pytest
 from playwright.sync_api import expect
@@ -30,6 +30,11 @@ def test_going_back_shows_the_form_of_those_rows(page):
     expect(page.locator(".hit")).to_have_count(1)
     page.go_back()
     expect(page.locator(".hit")).to_have_count(4)
+    expect(page.get_by_label("Outlet")).to_have_value("")
+
+    # Under Playwright a browser loads the page again. By itself, it brings it back as it was left.
+    page.get_by_label("Outlet").select_option("Wire")
+    page.evaluate("dispatchEvent(new PageTransitionEvent('pageshow', {persisted: true}))")
     expect(page.get_by_label("Outlet")).to_have_value("")
 
 
