@@ -13,8 +13,8 @@ from pathlib import Path
 from synthetic_news import START, generate, name_of
 
 from schemas.ranked import RankedArticle
+from streamer.garbage import collect_seldom
 from streamer.indexing.indexer import Change, Indexer
-from streamer.kafka.worker import collect_seldom
 from streamer.settings.index import IndexSettings
 from streamer.settings.kafka import KafkaSettings
 from streamer.settings.store import StoreSettings

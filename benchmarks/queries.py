@@ -16,6 +16,7 @@ from fastapi.testclient import TestClient
 from synthetic_news import name_of
 from synthetic_store import DAYS, WATCHED, WATCHLIST, fill
 
+from streamer.garbage import collect_seldom
 from streamer.monitoring.health import Health
 from streamer.settings.store import StoreSettings
 from streamer.stores.elastic.connection import Connection
@@ -83,6 +84,7 @@ def main():
         if store.count() < given.articles:
             fill(store, given.articles)
         print(f"{store.count():,} articles over {DAYS} days. Milliseconds, median and worst of {REPEATS}:")
+        collect_seldom()  # As `serve` does.
         with TestClient(create_site(store, Health(stall_timeout=60))) as client:
             for name, (path, parameters) in pages(store).items():
                 if given.only not in name:

@@ -15,6 +15,7 @@ from streamer.embedded.service import EmbeddedService
 from streamer.embedded.termination import Terminated, Termination
 from streamer.forgetting.chore import Chore
 from streamer.forgetting.retention import erase_if_due
+from streamer.garbage import collect_seldom
 from streamer.ids.register import IdRegister
 from streamer.indexing.indexer import Indexer
 from streamer.knowledge.relinking import Relinker
@@ -92,6 +93,7 @@ class Run:
         if not self.once or "port" in self.service.model_fields_set:
             site = create_site(store, health, Access.of(self.service), surroundings_of(self.settings, store))
             stack.enter_context(serve(site, self.service))
+            collect_seldom()
         ranking = stack.enter_context(open_rank_step(self.settings, step))
         ranking.start()
         recipe = describe_ranking(self.settings.get(RankingSettings), store.knowledge().aliases)

@@ -1,7 +1,6 @@
 """A worker's life: set up, run the agents, and end within a known time."""
 
 import asyncio
-import gc
 import logging
 import os
 import signal
@@ -11,6 +10,7 @@ from contextlib import ExitStack, suppress
 from typing import NoReturn
 
 from schemas.errors import NewsrankError
+from streamer.garbage import collect_seldom
 from streamer.kafka.agent import Agent, Job
 from streamer.kafka.faust_fixes.membership import CLIENT_ERRORS
 from streamer.kafka.jobs import IndexJob, RankJob
@@ -32,7 +32,6 @@ log = logging.getLogger(__name__)
 
 FAILED = 2
 _LEAVE_TIMEOUT = 2.0
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 _STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 
 
@@ -55,12 +54,6 @@ def run_worker(steps: Collection[str], settings: Settings) -> NoReturn:
         watch = TopicWatch(kafka, topics, list(healths.values()))
         collect_seldom()
         asyncio.run(_run_agents(jobs, kafka, service, topics, watch))
-
-
-def collect_seldom() -> None:
-    """A batch's many objects form no cycles, and searching them for some would take a fifth of the time."""
-    gc.freeze()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def _index_job(resources: ExitStack, settings: Settings, topics: Topics, health: StepHealth) -> Job:

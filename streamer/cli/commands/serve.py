@@ -28,6 +28,7 @@ def serve(settings: Settings) -> None:
 
     from streamer.embedded.termination import Terminated, Termination
     from streamer.forgetting.chore import Chore
+    from streamer.garbage import collect_seldom
     from streamer.monitoring import server
     from streamer.monitoring.health import Health
     from streamer.monitoring.logs import configure_logging
@@ -52,6 +53,7 @@ def serve(settings: Settings) -> None:
             surroundings = replace(surroundings, rejected=watch.latest)
         health = Health(stall_timeout=service.stall_timeout)
         site = create_site(store, health, Access.of(service), surroundings)
+        collect_seldom()
         with server.serve(site, service) as url:
             print(f"The page is at {url} (Ctrl-C stops it)", flush=True)
             threading.Event().wait()
