@@ -31,9 +31,10 @@ def test_a_waiting_indexer_does_not_read_the_backlog_into_memory(deployment, pro
     worker = deployment.start_worker("index", **settings).wait_until_ready()
     proxy.fault = "unreachable"
     before = worker.metric("process_resident_memory_bytes")
+    producer = deployment.new_producer(compression_type="gzip")  # 100 MB in memory, and little on the way.
     for _ in range(1000):
-        deployment.producer.send(deployment.topics.ranked, None, b"deleted", [("padding", b"x" * 100_000)])
-    deployment.producer.flush()
+        producer.send(deployment.topics.ranked, None, b"deleted".ljust(100_000), partition=0)
+    producer.flush()
     worker.wait_for_metric("newsrank_consumer_lag", 1000, step="index")
     failures = worker.metric("newsrank_store_errors_total")
     worker.wait_for_metric("newsrank_store_errors_total", failures + 1)
