@@ -8,7 +8,7 @@ from typing import Self
 
 from pydantic import BaseModel, FiniteFloat, ValidationError
 
-from pipeline.adaptation.candidates import Candidate, find_candidates
+from pipeline.adaptation.candidates import ChunkGroup, find_candidates
 from pipeline.analysis import Analysis
 from pipeline.parsing import Parser
 from pipeline.text.document import Document
@@ -51,7 +51,7 @@ class AdaptedModel(BaseModel):
         partial.write_text(self.model_dump_json(indent=0) + "\n", encoding="utf-8")
         partial.replace(path)
 
-    def score(self, candidate: Candidate) -> float:
+    def score(self, candidate: ChunkGroup) -> float:
         return sum(self.weights.get(feature, 0) * value for feature, value in candidate.features().items())
 
 
@@ -74,7 +74,7 @@ class MainMarker:
             mark_main(analysis, [(each, self._model.score(each)) for each in candidates])
 
 
-def mark_main(analysis: Analysis, scored: Sequence[tuple[Candidate, float]]) -> None:
+def mark_main(analysis: Analysis, scored: Sequence[tuple[ChunkGroup, float]]) -> None:
     """A candidate stands for the entity whose names hold the last word of most of its chunks.
 
     Those above zero are main, or else the best one. With no candidate, the model's own choice stays.

@@ -22,7 +22,7 @@ Words = tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Candidate:
+class ChunkGroup:
     chunks: Sequence[Chunk]
     confidence: float
 
@@ -41,7 +41,7 @@ class Candidate:
         }
 
 
-def find_candidates(parser: Parser, texts: Sequence[str]) -> list[list[Candidate]]:
+def find_candidates(parser: Parser, texts: Sequence[str]) -> list[list[ChunkGroup]]:
     """It takes texts without their titles, so that no headline can reach the learner."""
     documents = [Document("", opening_of(text)) for text in texts]
     return list(map(weigh_entities, documents, parser.read(documents, proper_chunks)))
@@ -55,7 +55,7 @@ def opening_of(text: str) -> str:
     return text[: starts[-1] if len(starts) > 1 else _OPENING_CHARACTERS]
 
 
-def weigh_entities(document: Document, chunks: Sequence[Chunk]) -> list[Candidate]:
+def weigh_entities(document: Document, chunks: Sequence[Chunk]) -> list[ChunkGroup]:
     entities = match_strings(chunks)
     starts = [start for start, _ in document.sentences if not document.boilerplate[start]]
     most = max(map(len, entities), default=1)
@@ -70,7 +70,7 @@ def weigh_entities(document: Document, chunks: Sequence[Chunk]) -> list[Candidat
             + _POSITION_WEIGHT / first_sentence
             + _MATCH_WEIGHT * match * (len(mentions) > 1)
         )
-        candidates.append(Candidate(mentions, confidence))
+        candidates.append(ChunkGroup(mentions, confidence))
     return candidates
 
 

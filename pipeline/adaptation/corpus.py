@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 from scipy.sparse import csr_array
 
-from pipeline.adaptation.candidates import Candidate
+from pipeline.adaptation.candidates import ChunkGroup
 from pipeline.adaptation.headlines import NO_HEADLINE, is_in_headline
 
 _RAREST_SHARE = 0.001
@@ -22,7 +22,7 @@ class Corpus:
         self._features: dict[str, int] = {}
         self._row_ends, self._columns, self._values = array("q", [0]), array("q"), array("f")
 
-    def add(self, candidates: Sequence[Candidate], headline: str) -> None:
+    def add(self, candidates: Sequence[ChunkGroup], headline: str) -> None:
         for candidate in candidates:
             self.articles.append(self.n_articles)
             self.confidences.append(candidate.confidence)

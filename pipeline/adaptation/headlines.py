@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pipeline.adaptation.candidates import Candidate
+from pipeline.adaptation.candidates import ChunkGroup
 
 NO_HEADLINE = -1
 
@@ -24,7 +24,7 @@ class HeadlinePrecision:
     control: float
 
 
-def is_in_headline(candidate: Candidate, headline: str) -> bool:
+def is_in_headline(candidate: ChunkGroup, headline: str) -> bool:
     """Whether the headline has all the words of one of its mentions, in sequence."""
     spelled = _spell(headline)
     return any(_spell(" ".join(words)) in spelled for words in {chunk.words for chunk in candidate.chunks})

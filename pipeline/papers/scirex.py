@@ -80,14 +80,14 @@ class Paper(BaseModel):
 
 
 @dataclass(frozen=True)
-class Passage:
+class Excerpt:
     """`words` holds, for each field, the paper's number of each word and where that word lies."""
 
     article: GoldArticle
     words: dict[FieldName, dict[int, Span]]
 
 
-def cut_passages(paper: Paper) -> Iterator[Passage]:
+def cut_passages(paper: Paper) -> Iterator[Excerpt]:
     title_end = min(paper.sentences[0][1], _LONGEST_TITLE)
     section_starts = {start for start, _ in paper.sections}
     starts = sorted(start - title_end for start, _ in paper.sentences)
@@ -118,7 +118,7 @@ def cut_passages(paper: Paper) -> Iterator[Passage]:
                 if head in numbers and tail in numbers and relation == f"{types[head]}_{types[tail]}"
             ],
         )
-        yield Passage(article, words)
+        yield Excerpt(article, words)
 
 
 def _entities(paper: Paper) -> dict[Span, str]:

@@ -8,7 +8,7 @@ from pipeline.analysis import Analysis, FoundEntity
 from pipeline.assembly import assemble
 from pipeline.gold_files import as_article
 from pipeline.models.joint.model import JointModel
-from pipeline.papers.scirex import Paper, Passage, cut_passages
+from pipeline.papers.scirex import Excerpt, Paper, cut_passages
 from pipeline.papers.tables import Row, precision_recall_f1
 from pipeline.scoring.measures import MicroAverage
 from pipeline.scoring.scorecard import Scorecard
@@ -32,7 +32,7 @@ class PaperScores:
     relations: MicroAverage = field(default_factory=MicroAverage)
     clustered_relations: MicroAverage = field(default_factory=MicroAverage)
 
-    def add(self, paper: Paper, passages: Sequence[Passage], analyses: Sequence[Analysis]) -> None:
+    def add(self, paper: Paper, passages: Sequence[Excerpt], analyses: Sequence[Analysis]) -> None:
         mentions: set[Hashable] = set()
         facts = set()
         for passage, analysis in zip(passages, analyses, strict=True):
@@ -114,7 +114,7 @@ def _each_arm(model: JointModel) -> Iterator[bool]:
 
 
 class _WordNumbers:
-    def __init__(self, passage: Passage) -> None:
+    def __init__(self, passage: Excerpt) -> None:
         places = [(name, *place) for name, words in passage.words.items() for place in words.items()]
         self._firsts = {(name, start): number for name, number, (start, _) in places}
         self._afters = {(name, end): number + 1 for name, number, (_, end) in places}

@@ -14,7 +14,14 @@ from pipeline.models.joint.words import Words, has_words
 from pipeline.training.batches import document_of
 from pipeline.training.label_sets import EXTRACTION_LABELS, NAME_LABELS, ROLE_LABELS
 from pipeline.training.silver import Silver
-from pipeline.training.spans import UNKNOWN, GoldSpan, Span, choose_spans, find_gold_spans, group_spans
+from pipeline.training.spans import (
+    UNKNOWN,
+    GoldSpan,
+    LabelledSpan,
+    choose_spans,
+    find_gold_spans,
+    group_spans,
+)
 from schemas.gold import GoldArticle
 
 # What the tone and events of a passing entity weigh, and of a supporting one. Most are passing, with none.
@@ -89,7 +96,9 @@ def build_example(article: GoldArticle, silver: Silver | None, network: JointNet
     )
 
 
-def _find_clusters(spans: Sequence[Span], owners: np.ndarray, gold: Sequence[GoldSpan]) -> dict[int, int]:
+def _find_clusters(
+    spans: Sequence[LabelledSpan], owners: np.ndarray, gold: Sequence[GoldSpan]
+) -> dict[int, int]:
     """Each gold entity's cluster. Where the spans are a teacher's, it is that of the last name within it."""
     linked = {
         span.entity: owner for span, owner in zip(spans, owners.tolist(), strict=True) if span.entity >= 0
@@ -105,12 +114,12 @@ def _find_clusters(spans: Sequence[Span], owners: np.ndarray, gold: Sequence[Gol
     return linked
 
 
-def _type_number(span: Span, config: JointConfig) -> int:
+def _type_number(span: LabelledSpan, config: JointConfig) -> int:
     types = config.name_types if span.kind == NAME else config.nominal_types
     return types.index(span.types[0]) if span.types and span.types[0] in types else UNKNOWN
 
 
-def _allowed_tags(names: Sequence[Span], words: Words, config: JointConfig) -> np.ndarray:
+def _allowed_tags(names: Sequence[LabelledSpan], words: Words, config: JointConfig) -> np.ndarray:
     allowed = np.zeros((len(words), 2 * len(config.name_types) + 1), dtype=bool)
     allowed[:, 0] = True
     for name in names:

@@ -17,7 +17,7 @@ UNKNOWN = -100
 _ALONE = -1
 
 
-class Span(NamedTuple):
+class LabelledSpan(NamedTuple):
     """A mention by its words. `entity` indexes the gold's, and `cluster` is the teacher's."""
 
     first: int
@@ -60,7 +60,7 @@ def find_gold_spans(article: GoldArticle, words: Words) -> list[GoldSpan]:
 
 def choose_spans(
     article: GoldArticle, gold: Sequence[GoldSpan], silver: Silver | None, words: Words
-) -> list[Span]:
+) -> list[LabelledSpan]:
     """Gold names where there are some, else the teacher's; then the nominals and pronouns around them."""
     taught = _silver_spans([*silver.names, *silver.headed], words) if silver else []
     if article.labels & NAME_LABELS:
@@ -75,7 +75,9 @@ def choose_spans(
         # What has a tone or an event needs a mention, even where the teacher saw none.
         covered = {span.last for span in taught}
         proposed += [
-            Span(g.first, g.last, NOMINAL) for g in gold if covered.isdisjoint(range(g.first, g.last + 1))
+            LabelledSpan(g.first, g.last, NOMINAL)
+            for g in gold
+            if covered.isdisjoint(range(g.first, g.last + 1))
         ]
 
     clusters = {span.last: span.cluster for span in taught}
@@ -94,7 +96,7 @@ def choose_spans(
     return sorted(spans, key=lambda span: span.last)
 
 
-def group_spans(spans: Sequence[Span], n_gold: int) -> np.ndarray:
+def group_spans(spans: Sequence[LabelledSpan], n_gold: int) -> np.ndarray:
     """Each span's entity: its gold one, else that of most of its teacher's cluster, else one of its own."""
     votes: dict[int, Counter[int]] = defaultdict(Counter)
     for span in spans:
@@ -110,38 +112,40 @@ def group_spans(spans: Sequence[Span], n_gold: int) -> np.ndarray:
     return np.array(numbers, dtype=np.int64)
 
 
-def _silver_spans(mentions: Sequence[SilverMention], words: Words) -> list[Span]:
+def _silver_spans(mentions: Sequence[SilverMention], words: Words) -> list[LabelledSpan]:
     firsts = np.searchsorted(words.ends, [each.start for each in mentions], "right").tolist()
     lasts = (np.searchsorted(words.starts, [each.end for each in mentions]) - 1).tolist()
     return [
-        Span(first, last, each.kind, each.types, cluster=each.cluster)
+        LabelledSpan(first, last, each.kind, each.types, cluster=each.cluster)
         for first, last, each in zip(firsts, lasts, mentions, strict=True)
     ]
 
 
-def _listed_spans(article: GoldArticle, gold: Sequence[GoldSpan]) -> Iterator[Span]:
+def _listed_spans(article: GoldArticle, gold: Sequence[GoldSpan]) -> Iterator[LabelledSpan]:
     """A name with no type may be anything. Only `names` says which mentions are one entity's."""
     for each in gold:
         gold_type = article.entities[each.entity].type
         entity = each.entity if "names" in article.labels else UNKNOWN
         if gold_type == UNJUDGED:
-            yield Span(each.first, each.last, NAME)
+            yield LabelledSpan(each.first, each.last, NAME)
         elif not each.is_name:
-            yield Span(each.first, each.head, NOMINAL, entity=entity)
+            yield LabelledSpan(each.first, each.head, NOMINAL, entity=entity)
         elif gold_type not in NOT_ENTITIES:
-            yield Span(each.first, each.last, NAME, possible_types(gold_type), entity)
+            yield LabelledSpan(each.first, each.last, NAME, possible_types(gold_type), entity)
 
 
-def _spans_at_gold_heads(gold: Sequence[GoldSpan], words: Words) -> Iterator[Span]:
+def _spans_at_gold_heads(gold: Sequence[GoldSpan], words: Words) -> Iterator[LabelledSpan]:
     for each in gold:
         case, gap = words.pieces[1:, words.first_pieces[each.head]]
         if words.spellings["is_pronoun"][each.head]:
-            yield Span(each.head, each.head, PRONOUN)
+            yield LabelledSpan(each.head, each.head, PRONOUN)
         elif case == Case.LOWER or gap >= Gap.SENTENCE:
-            yield Span(each.first, each.head, NOMINAL)
+            yield LabelledSpan(each.first, each.head, NOMINAL)
 
 
-def _link_to_gold(spans: Sequence[Span], article: GoldArticle, gold: Sequence[GoldSpan]) -> Iterator[Span]:
+def _link_to_gold(
+    spans: Sequence[LabelledSpan], article: GoldArticle, gold: Sequence[GoldSpan]
+) -> Iterator[LabelledSpan]:
     """Gives each span the gold entity that has a mention with the same head, or ending with the same name."""
     by_word = defaultdict(list)
     for each in gold:

@@ -11,7 +11,7 @@ from schemas.ranked import Entity, RankedArticle
 from streamer.explaining import layout
 from streamer.explaining.pictures import draw_pictures
 from streamer.templating import templates_of
-from streamer.web import reading, wording
+from streamer.web import article_layout, wording
 
 _templates = templates_of(__package__)
 _templates.filters.update(counted=wording.counted, relation=wording.relation)
@@ -31,11 +31,11 @@ def render_explanation(result: RankedArticle, analysis: Analysis) -> str:
     return _templates.get_template("explanation.html").render(
         article=result,
         is_liu=result.model.rpartition("-")[0] in LIU_MODELS,
-        title=reading.stretches(result, "title"),
-        paragraphs=reading.paragraphs(result),
+        title=article_layout.stretches(result, "title"),
+        paragraphs=article_layout.paragraphs(result),
         n_sentences=len(starts),
         standings=list(_standings(result, starts)),
-        branches=reading.hierarchy(result),
+        branches=article_layout.hierarchy(result),
         pictures=draw_pictures(result, analysis),
         width=layout.WIDTH,
         height=layout.HEIGHT,

@@ -25,7 +25,7 @@ _HOW = {
 }
 
 
-class Candidate(BaseModel):
+class ScoredCandidate(BaseModel):
     id: str
     name: str
     type: str
@@ -46,7 +46,7 @@ class Explanation(BaseModel):
     why: str
     ids: list[str]
     owns: list[str]
-    candidates: list[Candidate]
+    candidates: list[ScoredCandidate]
     knowledge: str
 
 
@@ -82,7 +82,7 @@ def explain(text: str, type: str | None, knowledge: Knowledge) -> Explanation:
     )
 
 
-def _describe(identity: Identity, how: str, *, chosen: bool) -> Candidate:
+def _describe(identity: Identity, how: str, *, chosen: bool) -> ScoredCandidate:
     entry = identity.entry
     if how not in _HOW or not entry:
         why = "your alias file says so"
@@ -92,6 +92,6 @@ def _describe(identity: Identity, how: str, *, chosen: bool) -> Candidate:
         is_town = entry.kind in ("city", "region")
         source = "the built-in tables" if entry.id in built_in().entries or is_town else "your imports"
         why = f"{_HOW[how]} in {source}, where its fame is {min(entry.fame, 4):g} of 4"
-    return Candidate(
+    return ScoredCandidate(
         id=identity.id, name=identity.name, type=identity.type, links=identity.links, chosen=chosen, why=why
     )

@@ -42,7 +42,7 @@ _IN_FAMILIES = (
 
 
 @dataclass
-class Report:
+class ImportSummary:
     """`rows` is by the name of each file that the knowledge now holds."""
 
     rows: Counter[str] = field(default_factory=Counter)
@@ -60,7 +60,7 @@ def import_tables(
     type: str | None = None,
     afresh: bool = False,
     on_progress: Callable[[int], None] = lambda _: None,
-) -> Report:
+) -> ImportSummary:
     """Adds to what `target` holds. A table replaces an earlier one of the same file name.
 
     The new file takes the old one's place in one step, so a failure or a kill changes nothing.
@@ -93,7 +93,7 @@ def import_tables(
 
 class _Building:
     def __init__(self, connection: sqlite3.Connection, on_progress: Callable[[int], None]) -> None:
-        self.report = Report()
+        self.report = ImportSummary()
         self._connection = connection
         self._on_progress = on_progress
         connection.executescript(_STAGING + SCHEMA)

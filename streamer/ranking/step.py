@@ -18,8 +18,8 @@ from streamer.ranking.calls import Item, MessageReader, Outcome, RankerFactory
 from streamer.ranking.isolation import check_model, rank_safely
 from streamer.ranking.loading import build_ranker
 from streamer.ranking.machine import Machine
+from streamer.ranking.messages import read_article_message
 from streamer.ranking.model_process import ModelProcess
-from streamer.ranking.reading import read_article_message
 from streamer.settings.ranking import RankingSettings
 from streamer.settings.service import ServiceSettings
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from schemas.alert import Alert, Delivery
-from streamer.stores.figures import Period
+from streamer.stores.counts import Period
 
 ALWAYS = Period()
 _ALERTS_AT_ONCE = 1000

@@ -12,8 +12,8 @@ from pipeline.identity.spelling import bare, key_of
 from schemas.ranked import ENTITY_TYPES
 from schemas.stored import Deletion, StoredArticle
 from streamer.stores.alerts import ALWAYS, AlertLog
+from streamer.stores.counts import Counts, Period
 from streamer.stores.digests import Digests
-from streamer.stores.figures import Figures, Period
 from streamer.stores.notes import Notes
 from streamer.stores.relinking import Relinking
 from streamer.stores.search import MOST_WORDS, Hits, Matches, Search, describe_hit
@@ -55,7 +55,7 @@ class Store(ABC):
 
     alerts: AlertLog
     digests: Digests
-    figures: Figures
+    counts: Counts
     notes: Notes
     relinking: Relinking
     # What people's typing is resolved with. Whoever opens the store sets it, where the user has their own.
@@ -128,7 +128,7 @@ class Store(ABC):
     def current_id(self, entity_id: str) -> str:
         """The id under which an entity is stored, given that or one that it had before `relink`."""
         ids = [entity_id, *resolve(entity_id, None, self.knowledge()).ids]
-        stored = self.figures.names(ids[:1]) or self.figures.names(ids[1:])
+        stored = self.counts.names(ids[:1]) or self.counts.names(ids[1:])
         return next((each for each in ids if each in stored), None) or self._called(entity_id) or entity_id
 
     def _called(self, entity_id: str) -> str | None:
@@ -144,7 +144,7 @@ class Store(ABC):
     def _resolved(self, search: Search) -> Search:
         def meaning(text: str) -> Resolution:
             # An entity's own page and its searches must count the same articles.
-            if ":" in text and " " not in text and self.figures.names([id := self.current_id(text)]):
+            if ":" in text and " " not in text and self.counts.names([id := self.current_id(text)]):
                 return Resolution(id, (id,), is_known=True)
             return resolve(text, search.type, self.knowledge())
 

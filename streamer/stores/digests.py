@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from schemas.ranked import ToneLabel
-from streamer.stores.figures import Period
+from streamer.stores.counts import Period
 
 Group = Collection[str]
 

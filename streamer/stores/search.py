@@ -12,7 +12,7 @@ from schemas.errors import NewsrankError
 from schemas.ranked import Entity, ToneLabel
 from schemas.stored import StoredArticle
 from streamer.stores.appearances import LONGEST_SENTENCE, appearances, evidence
-from streamer.stores.figures import Period
+from streamer.stores.counts import Period
 from streamer.stores.query import Query, parse
 from streamer.stores.words import search_words
 

@@ -13,7 +13,7 @@ from streamer.stores.base import Store
 from streamer.stores.digests import CLEAR_TONES, Report
 from streamer.stores.watchlists import Watchlist
 from streamer.views.portfolio import Position, advised, positions_of
-from streamer.views.timeline import Span
+from streamer.views.timeline import ClosedPeriod
 
 Kind = Literal["new", "development", "rehash"]
 
@@ -57,7 +57,7 @@ class Brief(BaseModel):
 def brief(
     store: Store,
     lists: Sequence[Watchlist],
-    span: Span,
+    span: ClosedPeriod,
     *,
     attention: Sequence[str] = (),
     part: slice = slice(None),
@@ -86,14 +86,14 @@ def _has_news(position: Position) -> bool:
     return is_main or any(tone in position.news.tones for tone in CLEAR_TONES)
 
 
-def _sections(store: Store, positions: Sequence[Position], span: Span) -> Iterator[Section]:
+def _sections(store: Store, positions: Sequence[Position], span: ClosedPeriod) -> Iterator[Section]:
     for start in range(0, len(positions), _HOLDINGS_AT_ONCE):
         batch = positions[start : start + _HOLDINGS_AT_ONCE]
         found = store.digests.reports([each.ids for each in batch], span.period, limit=_REPORTS_OF_A_KIND)
-        sizes = store.figures.story_sizes({report.story for reports in found for report in reports})
+        sizes = store.counts.story_sizes({report.story for reports in found for report in reports})
         chosen = [_choose(reports, sizes) for reports in found]
         articles = store.get({report.article_id for shown, _ in chosen for report in shown})
-        stories = store.figures.stories({article.story for article in articles.values()})
+        stories = store.counts.stories({article.story for article in articles.values()})
         firsts = {story.first_article for story in stories.values()}
         for position, (shown, has_more) in zip(batch, chosen, strict=True):
             items = [

@@ -9,9 +9,9 @@ from schemas.errors import NewsrankError
 from streamer.stores.base import Store
 from streamer.views.holdings import Holding, holdings, list_of
 from streamer.views.portfolio import News
-from streamer.views.stories import Named
+from streamer.views.stories import EntityLabel
 from streamer.views.suggestions import near_names
-from streamer.views.timeline import DAY, TICK, Span, steps, steps_of
+from streamer.views.timeline import DAY, TICK, ClosedPeriod, steps, steps_of
 
 MOST_COMPARED = 6
 DAILY_COLUMNS = ("date", "id", "name", "ticker", "articles", "stories", "salience", "tone", "events")
@@ -33,7 +33,7 @@ class Step(Voice):
 class Compared(Holding):
     total: Voice
     timeline: list[Step]
-    near: list[Named] = Field(description="What may have been meant, if it has never matched.")
+    near: list[EntityLabel] = Field(description="What may have been meant, if it has never matched.")
 
 
 class Comparison(BaseModel):
@@ -43,7 +43,7 @@ class Comparison(BaseModel):
     entities: list[Compared]
 
 
-def compare(store: Store, names: Sequence[str], span: Span) -> Comparison:
+def compare(store: Store, names: Sequence[str], span: ClosedPeriod) -> Comparison:
     if len(names) > MOST_COMPARED:
         raise NewsrankError(f"A comparison takes up to {MOST_COMPARED} names, not {len(names)}.")
     held = holdings(store, [list_of(names)])
@@ -72,14 +72,14 @@ def _voices(news: Sequence[News]) -> list[Voice]:
     return [Voice(**dict(each), share=round(each.articles / total, 3) if total else None) for each in news]
 
 
-def daily(store: Store, held: Sequence[Holding], span: Span) -> Iterator[dict[str, object]]:
+def daily(store: Store, held: Sequence[Holding], span: ClosedPeriod) -> Iterator[dict[str, object]]:
     """A row with `DAILY_COLUMNS` for each day in UTC and each holding, also where there is no article."""
     if (n_days := (span.until - span.since).days) > _MOST_DAYS:
         raise NewsrankError(f"A table by day takes up to {_MOST_DAYS:,} days, not {n_days:,}.")
     return _days(store, held, list(steps_of(DAY, span.since, span.until - TICK, whole=span).values()))
 
 
-def _days(store: Store, held: Sequence[Holding], days: Sequence[Span]) -> Iterator[dict[str, object]]:
+def _days(store: Store, held: Sequence[Holding], days: Sequence[ClosedPeriod]) -> Iterator[dict[str, object]]:
     at_once = max(1, _DIGESTS_AT_ONCE // max(1, len(held)))
     for start in range(0, len(days), at_once):
         part = days[start : start + at_once]

@@ -7,10 +7,10 @@ from pydantic import BaseModel, Field
 
 from streamer.stores.appearances import evidence
 from streamer.stores.base import Store
-from streamer.stores.figures import Period
+from streamer.stores.counts import Period
 from streamer.stores.search import Search
-from streamer.views.stories import Named, Story, find_stories
-from streamer.views.timeline import TICK, Span, beginning, present, steps
+from streamer.views.stories import EntityLabel, Story, find_stories
+from streamer.views.timeline import TICK, ClosedPeriod, beginning, present, steps
 
 
 class Point(BaseModel):
@@ -27,7 +27,7 @@ class Point(BaseModel):
     tone: float | None = Field(description="The mean over the articles that give it one.")
 
 
-class Companion(Named):
+class Companion(EntityLabel):
     articles: int = Field(description="How many articles have both.")
 
 
@@ -38,13 +38,13 @@ class Related(BaseModel):
     role: Literal["head", "tail"] = Field(
         description="`head`: the entity leads the other. `tail`: the reverse."
     )
-    other: Named
+    other: EntityLabel
     articles: int
     article_id: str = Field(description="The latest of those articles.")
     evidence: str | None = Field(description="Where that article says so.")
 
 
-class Profile(Named):
+class Profile(EntityLabel):
     articles: int
     first_seen: datetime
     last_seen: datetime
@@ -66,14 +66,14 @@ def profile(
     store: Store, entity_id: str, period: Period, *, limit: int = 10, with_stories: bool = True
 ) -> Profile | None:
     """`None` if no article of the period has the entity. `limit` bounds each list but the time line."""
-    figures = store.figures
-    span = figures.time_span(period, entity_id=entity_id)
-    companions = figures.companions(entity_id, period, limit=limit)
+    counts = store.counts
+    span = counts.time_span(period, entity_id=entity_id)
+    companions = counts.companions(entity_id, period, limit=limit)
     relations = {
         tuple(relation.split(" ", 2)): found
-        for relation, found in figures.relations(entity_id, period, limit=limit).items()
+        for relation, found in counts.relations(entity_id, period, limit=limit).items()
     }
-    names = figures.names({entity_id, *companions, *(other for _, _, other in relations)})
+    names = counts.names({entity_id, *companions, *(other for _, _, other in relations)})
     named = {id: {"id": id, "name": name, "type": type} for id, (name, type) in names.items()}
     if span is None or entity_id not in named:
         return None
@@ -89,8 +89,8 @@ def profile(
             "first_seen": span[0],
             "last_seen": span[1],
             "links": _links(store, entity_id, span[1]),
-            "tones": figures.tones(entity_id, period),
-            "events": figures.events(entity_id, period),
+            "tones": counts.tones(entity_id, period),
+            "events": counts.events(entity_id, period),
             "step_seconds": step.total_seconds(),
             "timeline": timeline,
             "companions": [{**named[id], "articles": n} for id, n in companions.items() if id in named],
@@ -126,9 +126,9 @@ def _timeline(
     last = min(period.until - TICK, end) if period.until else end
     if first > last or first_seen > last or last_seen < first:
         first, last = first_seen, last_seen
-    step, spans = steps(first, last, whole=Span(min(first, first_seen), max(last, last_seen) + TICK))
+    step, spans = steps(first, last, whole=ClosedPeriod(min(first, first_seen), max(last, last_seen) + TICK))
     periods = [span.period for span in spans.values()]
-    coverage = store.figures.coverage([entity_id], periods, prominent_only=False)[entity_id]
+    coverage = store.counts.coverage([entity_id], periods, prominent_only=False)[entity_id]
     return step, [
         Point(
             time=time,

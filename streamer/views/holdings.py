@@ -7,8 +7,8 @@ from pydantic import BaseModel, Field
 
 from pipeline.identity import Resolution
 from streamer.indexing.watchlists.editing import get_watchlist
+from streamer.indexing.watchlists.files import read_cells
 from streamer.indexing.watchlists.matching import resolve_row
-from streamer.indexing.watchlists.reading import read_cells
 from streamer.stores.base import Store
 from streamer.stores.watchlists import StoredWatchlists, Watched, Watchlist
 
@@ -52,7 +52,7 @@ def holdings(store: Store, lists: Sequence[Watchlist]) -> list[Holding]:
                 id for id in meant.ids if id == row.name or not (is_name and id.startswith(_UNNAMED_TYPES))
             ]
             rows.append((watchlist, row, meant, ids if meant.is_known else ids + alerted.get(row.name, [])))
-    stored = store.figures.names({id for _, _, meant, ids in rows for id in (*ids, *meant.owned)})
+    stored = store.counts.names({id for _, _, meant, ids in rows for id in (*ids, *meant.owned)})
     found: dict[object, Holding] = {}
     for watchlist, row, meant, own in rows:
         ids = [id for id in dict.fromkeys((*own, *meant.owned)) if id in stored]

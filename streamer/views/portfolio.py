@@ -10,9 +10,9 @@ from streamer.stores.base import Store
 from streamer.stores.digests import Digest
 from streamer.stores.watchlists import Watchlist
 from streamer.views.holdings import Holding, holdings
-from streamer.views.stories import Named
+from streamer.views.stories import EntityLabel
 from streamer.views.suggestions import near_each
-from streamer.views.timeline import Span
+from streamer.views.timeline import ClosedPeriod
 
 _MOST_ADVISED = 10
 
@@ -47,7 +47,7 @@ class Position(Holding):
     news: News
     articles_before: int = Field(description="In the period of the same length just before.")
     latest: Latest | None
-    near: list[Named] = Field([], description="Perhaps meant, for the first ten that never matched.")
+    near: list[EntityLabel] = Field([], description="Perhaps meant, for the first ten that never matched.")
 
 
 class Portfolio(BaseModel):
@@ -56,11 +56,11 @@ class Portfolio(BaseModel):
     positions: list[Position] = Field(description="Bad news first. Last are the names that never matched.")
 
 
-def portfolio(store: Store, lists: Sequence[Watchlist], span: Span) -> Portfolio:
+def portfolio(store: Store, lists: Sequence[Watchlist], span: ClosedPeriod) -> Portfolio:
     return Portfolio(**span._asdict(), positions=advised(store, positions_of(store, lists, span)))
 
 
-def positions_of(store: Store, lists: Sequence[Watchlist], span: Span) -> list[Position]:
+def positions_of(store: Store, lists: Sequence[Watchlist], span: ClosedPeriod) -> list[Position]:
     """Bad news first."""
     held = holdings(store, lists)
     groups = [holding.ids for holding in held]

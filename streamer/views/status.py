@@ -13,7 +13,7 @@ from streamer.knowledge.relinking import awaits_merges
 from streamer.sources.feeds.memory import FeedStatus, feed_statuses
 from streamer.stores.alerts import AlertFilter
 from streamer.stores.base import Store
-from streamer.stores.figures import Period
+from streamer.stores.counts import Period
 from streamer.stores.shortfall import hours_held_if_short
 from streamer.stores.troubles import Rejected, broken_watchlists, rejected_articles
 

@@ -7,10 +7,10 @@ from pydantic import BaseModel, Field
 
 from schemas.stored import StoredArticle
 from streamer.stores.base import Store
-from streamer.stores.figures import Period, StoryOrder
+from streamer.stores.counts import Period, StoryOrder
 
 
-class Named(BaseModel):
+class EntityLabel(BaseModel):
     """An entity."""
 
     id: str
@@ -25,7 +25,7 @@ class Story(BaseModel):
     title: str = Field(description="Of its latest development.")
     latest_development: str = Field(description="That article's id. Until there is one, the first's.")
     first_article: str = Field(description="The id of its first article.")
-    entities: list[Named] = Field(description="That article's main entities.")
+    entities: list[EntityLabel] = Field(description="That article's main entities.")
     articles: int
     articles_in_period: int | None = Field(None, description="Of those, how many the request asked for.")
     duplicates: int = Field(description="How many of its articles are copies.")
@@ -38,7 +38,7 @@ def find_stories(
     store: Store, period: Period, *, entity_id: str | None = None, order: StoryOrder = "size", limit: int = 20
 ) -> list[Story]:
     """Stories with an article in the period, by the number of such articles or the time of the latest."""
-    counts = store.figures.story_ids(period, entity_id=entity_id, order=order, limit=limit)
+    counts = store.counts.story_ids(period, entity_id=entity_id, order=order, limit=limit)
     return [
         s.model_copy(update={"articles_in_period": counts[s.id]}) for s in get_stories(store, list(counts))
     ]
@@ -46,7 +46,7 @@ def find_stories(
 
 def get_stories(store: Store, ids: Sequence[str]) -> list[Story]:
     """Those that exist, in the order given."""
-    found = store.figures.stories(ids)
+    found = store.counts.stories(ids)
     articles = store.get(
         {id for each in found.values() for id in (each.first_article, each.latest_development)}
     )
@@ -54,7 +54,7 @@ def get_stories(store: Store, ids: Sequence[str]) -> list[Story]:
         Story(
             **found[id]._asdict(),
             title=_title(articles.get(found[id].latest_development, first)),
-            entities=[Named(id=e.id, name=e.name, type=e.type) for e in first.entities if e.main],
+            entities=[EntityLabel(id=e.id, name=e.name, type=e.type) for e in first.entities if e.main],
         )
         for id in ids
         if id in found and (first := articles.get(found[id].first_article))

@@ -7,7 +7,7 @@ from functools import cache
 from streamer.stores.base import Store
 from streamer.stores.digests import Known
 from streamer.stores.words import search_words, split_words
-from streamer.views.stories import Named
+from streamer.views.stories import EntityLabel
 
 _SHORTEST_START = 2
 # In a large store a short start has too many names, and a rare one is found only by a longer start.
@@ -19,18 +19,18 @@ _CLOSE = 0.9
 _MOST_NEAR = 3
 
 
-def completions(store: Store, typed: str, *, limit: int = 8) -> list[Named]:
+def completions(store: Store, typed: str, *, limit: int = 8) -> list[EntityLabel]:
     words = split_words(typed)[:8]
     if len("".join(words)) < _SHORTEST_START:
         return []
-    return [Named(**known._asdict()) for known in store.digests.named(words, limit=limit)]
+    return [EntityLabel(**known._asdict()) for known in store.digests.named(words, limit=limit)]
 
 
-def near_names(store: Store, typed: str) -> list[Named]:
+def near_names(store: Store, typed: str) -> list[EntityLabel]:
     return near_each(store, [typed])[typed]
 
 
-def near_each(store: Store, typed: Iterable[str]) -> dict[str, list[Named]]:
+def near_each(store: Store, typed: Iterable[str]) -> dict[str, list[EntityLabel]]:
     """A mistyped name is found if its first or its longest word starts right, or if another is right."""
 
     @cache
@@ -40,7 +40,7 @@ def near_each(store: Store, typed: Iterable[str]) -> dict[str, list[Named]]:
     return {name: _near(search_words(name), named) for name in typed}
 
 
-def _near(words: list[str], named: Callable[[str, bool], list[Known]]) -> list[Named]:
+def _near(words: list[str], named: Callable[[str, bool], list[Known]]) -> list[EntityLabel]:
     tried = [word for word in words[:_WORDS_TRIED] if len(word) >= min(_STARTS)]
     doubted = [tried[0], max(tried, key=len)] if tried else []
     clues = [(word[:length], False) for word in doubted for length in _STARTS]
@@ -50,7 +50,7 @@ def _near(words: list[str], named: Callable[[str, bool], list[Known]]) -> list[N
         if max(likeness.values(), default=0) > _CLOSE:
             break
     best = {k.id: k for k in sorted(likeness, key=lambda k: -likeness[k]) if likeness[k] >= _LEAST_LIKENESS}
-    return [Named(**known._asdict()) for known in best.values()][:_MOST_NEAR]
+    return [EntityLabel(**known._asdict()) for known in best.values()][:_MOST_NEAR]
 
 
 def _likeness(typed: list[str], name: list[str]) -> float:

@@ -7,8 +7,8 @@ from pydantic import BaseModel, Field
 
 from schemas.errors import NewsrankError
 from streamer.stores.base import Store
-from streamer.stores.figures import Coverage, Period
-from streamer.views.stories import Named
+from streamer.stores.counts import Coverage, Period
+from streamer.views.stories import EntityLabel
 from streamer.views.timeline import present
 
 PAST_WINDOWS = 7
@@ -21,7 +21,7 @@ _CANDIDATES = 1000
 _PRIOR_WEIGHT = 0.5
 
 
-class Trend(Named):
+class Trend(EntityLabel):
     score: float = Field(description="How far `weight` is above `expected`, in standard deviations.")
     weight: float = Field(description="Its stories in the window, weighed by its salience in them.")
     expected: float = Field(description="Its weight, had it kept its share of the earlier windows' news.")
@@ -49,21 +49,21 @@ def trending(
     if window is not None and not timedelta(minutes=1) <= window <= LONGEST_WINDOW:
         raise NewsrankError(f"the window must be from a minute to {LONGEST_WINDOW.days} days, not {window}")
     at = at or present(store)
-    figures, end = store.figures, at + timedelta(milliseconds=1)
+    counts, end = store.counts, at + timedelta(milliseconds=1)
     window = window or _fitting_window(store, end)
     windows = [Period(end - (n + 1) * window, end - n * window) for n in range(PAST_WINDOWS, -1, -1)]
     now, past = windows[-1], Period(windows[0].since, windows[-1].since)
 
-    candidates = figures.most_prominent(now, type=type, limit=max(_CANDIDATES, limit))
-    covered = figures.coverage(candidates, [past, now], prominent_only=True)
+    candidates = counts.most_prominent(now, type=type, limit=max(_CANDIDATES, limit))
+    covered = counts.coverage(candidates, [past, now], prominent_only=True)
     recent = {id: coverage for id, (_, coverage) in covered.items()}
     # Going by share, a new feed or a quiet weekend doesn't move everyone.
-    growth = figures.count_stories(now) / max(1, figures.count_stories(past))
+    growth = counts.count_stories(now) / max(1, counts.count_stories(past))
     expected = {id: _weight(coverage) * growth for id, (coverage, _) in covered.items()}
     scores = {id: round(_rise(_weight(recent[id]), expected[id]), 3) for id in recent}
     rising = sorted((id for id in scores if scores[id] > 0), key=lambda id: (-scores[id], id))[:limit]
 
-    names, history = figures.names(rising), figures.coverage(rising, windows, prominent_only=True)
+    names, history = counts.names(rising), counts.coverage(rising, windows, prominent_only=True)
     trends = [
         Trend(
             id=id,
@@ -84,7 +84,7 @@ def trending(
 
 
 def _fitting_window(store: Store, end: datetime) -> timedelta:
-    full = (w for w in _WINDOWS if store.figures.count_stories(Period(end - w, end)) >= _ENOUGH_STORIES)
+    full = (w for w in _WINDOWS if store.counts.count_stories(Period(end - w, end)) >= _ENOUGH_STORIES)
     return next(full, _WINDOWS[-1])
 
 

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from streamer.stores.alerts import AlertFilter
 from streamer.stores.base import Store
-from streamer.stores.figures import Period
+from streamer.stores.counts import Period
 from streamer.views.timeline import TICK
 
 _NOTE = ("status", "alerts_read")

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from streamer.moments import start_of_step
 from streamer.stores.base import Store
-from streamer.views.timeline import TICK, Span, beginning, steps_of
+from streamer.views.timeline import TICK, ClosedPeriod, beginning, steps_of
 
 _RATE_SECONDS = 60
 _STEPS = [timedelta(hours=hours) for hours in (1, 6, 24, 7 * 24, 30 * 24)]
@@ -47,10 +47,12 @@ class Meter:
         return Throughput(articles=articles, per_minute=round(rate, 2), over_seconds=round(seconds))
 
 
-def recent_steps(store: Store, *, at: datetime, window: timedelta) -> tuple[timedelta, dict[datetime, Span]]:
+def recent_steps(
+    store: Store, *, at: datetime, window: timedelta
+) -> tuple[timedelta, dict[datetime, ClosedPeriod]]:
     """A step that shows the window beside its past, and each step up to `at`, by its start."""
     step = next((step for step in _STEPS if window <= 7 * step), _STEPS[-1])
     last = start_of_step(at, step)
     count = min(_MOST_STEPS, max(_FEWEST_STEPS, 1 - (beginning(store, at) - last) // step))
     first = last - (count - 1) * step
-    return step, steps_of(step, first, at, whole=Span(first, at + TICK))
+    return step, steps_of(step, first, at, whole=ClosedPeriod(first, at + TICK))

@@ -15,7 +15,7 @@ from streamer.views.comparison import DAILY_COLUMNS, Comparison, compare, daily
 from streamer.views.entity import Profile, profile
 from streamer.views.holdings import chosen_lists, holdings, list_of
 from streamer.views.portfolio import Portfolio, portfolio
-from streamer.views.stories import Named, Story, find_stories
+from streamer.views.stories import EntityLabel, Story, find_stories
 from streamer.views.suggestions import completions, near_names
 from streamer.views.tables import HIT_COLUMNS, hit_row
 from streamer.views.timeline import closed
@@ -61,7 +61,7 @@ def export_search(backend: Served, query: Annotated[queries.SearchFilters, Query
 
 
 @router.get("/names")
-def suggest_names(backend: Served, query: Annotated[queries.NamesQuery, Query()]) -> list[Named]:
+def suggest_names(backend: Served, query: Annotated[queries.NamesQuery, Query()]) -> list[EntityLabel]:
     """Stored entities whose names start so or, failing that, are near."""
     return completions(backend.store, query.q) or near_names(backend.store, query.q)
 

@@ -84,7 +84,7 @@ class Backend:
     def outlets(self) -> list[str]:
         """The busiest, by name. Listing them reads every article's row, which a search shouldn't wait for."""
         if time.monotonic() >= self._outlets_expire:
-            self._outlets = sorted(self.store.figures.sources(limit=_MOST_OUTLETS), key=str.casefold)
+            self._outlets = sorted(self.store.counts.sources(limit=_MOST_OUTLETS), key=str.casefold)
             self._outlets_expire = time.monotonic() + _OUTLETS_KEPT_SECONDS
         return self._outlets
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from streamer.views.timeline import Span
+from streamer.views.timeline import ClosedPeriod
 from streamer.web.wording import days, moment
 
 _DAY = timedelta(days=1)
@@ -30,7 +30,7 @@ class Column(NamedTuple):
         return round(self.left + self.width / 2, 2)
 
 
-def columns(spans: Mapping[datetime, Span], counts: Sequence[int], step: timedelta) -> list[Column]:
+def columns(spans: Mapping[datetime, ClosedPeriod], counts: Sequence[int], step: timedelta) -> list[Column]:
     """`spans` has what each step counts, by its start. A column leads to just that."""
     width = 100 / max(len(counts), _FEWEST_SLOTS)
     margin = (100 - width * len(counts)) / 2

@@ -12,7 +12,7 @@ from pydantic import Field
 from streamer.views.comparison import MOST_COMPARED, compare
 from streamer.views.holdings import chosen_lists
 from streamer.views.portfolio import portfolio
-from streamer.views.timeline import TICK, Span, closed
+from streamer.views.timeline import TICK, ClosedPeriod, closed
 from streamer.web import charts, queries
 from streamer.web.backend import Backend, Served
 from streamer.web.documents import to_html
@@ -27,7 +27,7 @@ class _BriefPage(queries.DeskQuery):
     page: int = Field(1, ge=1)
 
 
-def _frame(backend: Backend, span: Span) -> dict[str, Any]:
+def _frame(backend: Backend, span: ClosedPeriod) -> dict[str, Any]:
     """What the heading and its choice of periods need."""
     return {
         "first": span.since,
@@ -60,7 +60,7 @@ def show_brief(request: Request, backend: Served) -> HTMLResponse:
     return render(
         request,
         "brief.html",
-        **_frame(backend, Span(found.since, found.until)),
+        **_frame(backend, ClosedPeriod(found.since, found.until)),
         lists=backend.watchlists.all(),
         brief=found,
         page=query.page,
@@ -88,7 +88,7 @@ def show_comparison(request: Request, backend: Served) -> HTMLResponse:
     step, first = timedelta(seconds=found.step_seconds), found.entities[0].timeline
     by_step = zip(*(entity.timeline for entity in found.entities), strict=True)
     counts = [sum(each.articles for each in voices) for voices in by_step]
-    spans = {each.time: Span(each.since, each.until) for each in first}
+    spans = {each.time: ClosedPeriod(each.since, each.until) for each in first}
     return page(entities=found.entities, step=step, columns=charts.columns(spans, counts, step))
 
 

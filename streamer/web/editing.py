@@ -13,8 +13,8 @@ from starlette.datastructures import QueryParams
 from schemas.errors import NewsrankError
 from schemas.ranked import ENTITY_TYPES
 from streamer.indexing.watchlists.editing import add_rows, delete_watchlist, get_watchlist, remove_rows
+from streamer.indexing.watchlists.files import read_cells, read_watchlist
 from streamer.indexing.watchlists.matching import resolve_row
-from streamer.indexing.watchlists.reading import read_cells, read_watchlist
 from streamer.knowledge.merges import Merge, add_merge, stored_merges, undo_merge
 from streamer.moments import read_moment
 from streamer.stores.base import Store
@@ -32,7 +32,7 @@ _LARGEST_FORM = 1_000_000
 _ROWS_SHOWN = 500
 
 
-class _List(queries.Query):
+class _List(queries.Parameters):
     watchlist: queries.Name
 
 
@@ -49,7 +49,7 @@ class _Entity(_List):
     replaces: queries.Name | None = None
 
 
-class _Merged(queries.Query):
+class _Merged(queries.Parameters):
     id: queries.Id
 
 
@@ -57,7 +57,7 @@ class _Merging(_Merged):
     into: queries.Name
 
 
-class _Read(queries.Query):
+class _Read(queries.Parameters):
     until: queries.Moment
 
 
@@ -126,7 +126,7 @@ def merge_entities(backend: Served, form: Form) -> Response:
     given, store = _Merging.from_link(form), backend.store
     (kept,) = holdings(store, [list_of([given.into])])
     into = next((id for id in kept.ids if id != given.id), None)
-    names = store.figures.names({given.id, into or given.id})
+    names = store.counts.names({given.id, into or given.id})
     if given.id not in names:
         raise unknown_entity(given.id)
     if not into or (kept.id == given.id and names[into][0] != kept.name):
@@ -187,7 +187,7 @@ def _read_pasted(text: str) -> tuple[Watched, ...]:
 
 def _row_for(store: Store, entity_id: str) -> Watched:
     """By its name where that means this entity, and else by its id."""
-    if not (found := store.figures.names([entity_id]).get(entity_id)):
+    if not (found := store.counts.names([entity_id]).get(entity_id)):
         raise unknown_entity(entity_id)
     name, type = found
     row = read_cells({"name": name, "type": type if type in ENTITY_TYPES else None})

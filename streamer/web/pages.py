@@ -14,17 +14,17 @@ from schemas.errors import NewsrankError
 from schemas.ranked import ENTITY_TYPES, EVENT_TYPES
 from streamer.indexing.watchlists.matching import resolve_row
 from streamer.stores.alerts import AlertFilter
+from streamer.stores.counts import Period
 from streamer.stores.errors import StoreError
-from streamer.stores.figures import Period
 from streamer.stores.query import parse
 from streamer.stores.search import DEEPEST_HIT, Search
 from streamer.views.entity import profile
 from streamer.views.stories import find_stories, get_stories
 from streamer.views.suggestions import near_names
-from streamer.views.timeline import Span, present
+from streamer.views.timeline import ClosedPeriod, present
 from streamer.views.trends import trending
 from streamer.views.unread import unread_since
-from streamer.web import charts, queries, reading, wording
+from streamer.web import article_layout, charts, queries, wording
 from streamer.web.activity import recent_steps
 from streamer.web.backend import Served, unknown_entity
 from streamer.web.rendering import render
@@ -62,9 +62,9 @@ def now(request: Request, backend: Served) -> HTMLResponse:
     steps, bounds = [span.period for span in spans.values()], charts.bounds(until - window, until)
     latest = store.alerts.latest(Period(until=until), limit=4)
     before = Period(until - 2 * window, until - window)
-    articles_before, articles, *counts = store.figures.count_articles([before, period, *steps])
+    articles_before, articles, *counts = store.counts.count_articles([before, period, *steps])
     # Finer than a trend's own sparkline, and on the same axis as the chart above.
-    history = store.figures.coverage([trend.id for trend in found.trends], steps, prominent_only=True)
+    history = store.counts.coverage([trend.id for trend in found.trends], steps, prominent_only=True)
     return render(
         request,
         "now.html",
@@ -80,7 +80,7 @@ def now(request: Request, backend: Served) -> HTMLResponse:
         during=bounds if query.at else {},
         articles=articles,
         articles_before=articles_before,
-        story_count=store.figures.count_stories(period),
+        story_count=store.counts.count_stories(period),
         step=step,
         columns=charts.columns(spans, counts, step),
         trends=found.trends,
@@ -116,7 +116,7 @@ def search(request: Request, backend: Served) -> HTMLResponse:
         # The form stays, with what was typed, so that it can be put right.
         return form(status_code=400, problem=str(error), story=None, ticked=request.query_params)
     role, type, other = query.relation.split(" ", 2) if query.relation else ("", "", query.beside)
-    names = store.figures.names(list(filter(None, [query.q, other])))
+    names = store.counts.names(list(filter(None, [query.q, other])))
     filters = query.model_dump(by_alias=True, exclude_defaults=True, exclude={"page"})
     return form(
         problem=None,
@@ -126,7 +126,7 @@ def search(request: Request, backend: Served) -> HTMLResponse:
         other_id=other,
         near=[] if found.total or not query.q else near_names(store, query.q),
         story=next(iter(get_stories(store, [query.story])), None) if query.story else None,
-        story_sizes=store.figures.story_sizes({hit.story for hit in found.hits} - {query.story}),
+        story_sizes=store.counts.story_sizes({hit.story for hit in found.hits} - {query.story}),
         ticked=filters,
         found=found,
         filters=filters,
@@ -167,7 +167,7 @@ def entity(request: Request, backend: Served) -> Response:
     if (current := store.current_id(query.id)) != query.id:
         return RedirectResponse(f"?{request.url.include_query_params(id=current).query}")
     found = profile(store, query.id, query.period, limit=query.limit, with_stories=False)
-    named = (found.name, found.type) if found else store.figures.names([query.id]).get(query.id)
+    named = (found.name, found.type) if found else store.counts.names([query.id]).get(query.id)
     if not named:
         raise unknown_entity(query.id)
     lists, knowledge = backend.watchlists.all(), store.knowledge()
@@ -200,7 +200,7 @@ def entity(request: Request, backend: Served) -> Response:
     for related in found.relations:
         relations[wording.relation(related.type, related.role)].append(related)
     step, points = timedelta(seconds=found.step_seconds), found.timeline
-    spans = {point.time: Span(point.since, point.until) for point in points}
+    spans = {point.time: ClosedPeriod(point.since, point.until) for point in points}
     columns = charts.columns(spans, [point.articles for point in points], step)
     latest = store.alerts.latest(query.period, entity_id=query.id, limit=3)
     return page(
@@ -227,10 +227,10 @@ def article(request: Request, backend: Served) -> HTMLResponse:
         request,
         "article.html",
         article=found,
-        title=reading.stretches(found, "title"),
+        title=article_layout.stretches(found, "title"),
         sought=parse(request.query_params.get("q", "")[:_LONGEST_SOUGHT]).forms,
-        paragraphs=reading.paragraphs(found),
-        branches=reading.hierarchy(found),
+        paragraphs=article_layout.paragraphs(found),
+        branches=article_layout.hierarchy(found),
         by_rank={entity.rank: entity for entity in found.entities},
         story=next(iter(get_stories(backend.store, [found.story])), None),
     )

@@ -19,7 +19,7 @@ from schemas.article import MAX_LENGTHS
 from schemas.errors import NewsrankError
 from schemas.ranked import ToneLabel
 from streamer.moments import read_end, read_moment, read_span
-from streamer.stores.figures import Period, StoryOrder
+from streamer.stores.counts import Period, StoryOrder
 from streamer.stores.search import DEEPEST_HIT, Search
 
 MOST_LISTED = 1000
@@ -39,7 +39,7 @@ def _readable_by(read: Callable[[str], object]) -> AfterValidator:
 Id = Annotated[str, Field(min_length=1, max_length=MAX_LENGTHS["id"])]
 Name = Annotated[str, Field(max_length=MAX_LENGTHS["id"]), AfterValidator(str.strip)]
 Moment = Annotated[str, _readable_by(read_moment)]
-Span = Annotated[str, _readable_by(read_span)]
+Window = Annotated[str, _readable_by(read_span)]
 TypeName = Annotated[str, Field(max_length=100), AfterValidator(str.lower)]
 Limit = Annotated[int, Field(ge=1, le=MOST_LISTED, description="The most to list.")]
 
@@ -56,7 +56,7 @@ def _explain(problem: Mapping[str, Any]) -> str:
     return f"{name}: {problem['msg'].removeprefix('Value error, ')}"
 
 
-class Query(BaseModel):
+class Parameters(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     @model_validator(mode="before")
@@ -80,7 +80,7 @@ class Query(BaseModel):
             raise NewsrankError(explain(error.errors())) from None
 
 
-class PeriodQuery(Query):
+class PeriodQuery(Parameters):
     first: Moment | None = Field(
         None, alias="from", description="The first day or time, in UTC, or a time ago such as `7d`."
     )
@@ -147,9 +147,9 @@ class SearchQuery(SearchFilters):
     limit: Limit = 20
 
 
-class TrendQuery(Query):
+class TrendQuery(Parameters):
     at: Moment | None = Field(None, description="The window's end. By default, the newest article's time.")
-    window: Span | None = Field(
+    window: Window | None = Field(
         None, description="Such as `6h`, `1d` or `2w`. By default a day, or more where news is sparse."
     )
     type: TypeName | None = Field(None, description="Only entities of this type, such as `person`.")
@@ -178,7 +178,7 @@ class EntityQuery(PeriodQuery):
     limit: Limit = 10
 
 
-class ArticleQuery(Query):
+class ArticleQuery(Parameters):
     id: Id = Field(description="The article's own id.")
 
 
@@ -199,5 +199,5 @@ class DailyQuery(DeskQuery, CompareQuery):
     """Names, if any are given, take the place of the lists."""
 
 
-class NamesQuery(Query):
+class NamesQuery(Parameters):
     q: Name = Field(description="The start of a name, or a misspelt one.")

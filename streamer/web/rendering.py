@@ -13,8 +13,8 @@ from streamer.templating import templates_of
 from streamer.views.unread import count_unread
 from streamer.web import charts, wording
 from streamer.web.access import READ_ONLY
+from streamer.web.article_layout import cut_at_words
 from streamer.web.backend import ServiceStatus
-from streamer.web.reading import cut_at_words
 from streamer.web.references import references
 
 _WEB_ADDRESS = re.compile(r"https?://\S", re.IGNORECASE)

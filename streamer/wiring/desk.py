@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 
 from schemas.errors import NewsrankError
-from streamer.indexing.watchlists.reading import read_watchlist
+from streamer.indexing.watchlists.files import read_watchlist
 from streamer.settings.base import Settings
 from streamer.settings.kafka import KafkaSettings
 from streamer.settings.store import StoreSettings
@@ -14,7 +14,7 @@ from streamer.stores.search import Search
 from streamer.stores.sqlite.store import SqliteStore
 from streamer.stores.watchlists import StoredWatchlists, Watchlist
 from streamer.views.status import Surroundings
-from streamer.views.timeline import Span, closed
+from streamer.views.timeline import ClosedPeriod, closed
 from streamer.wiring.inputs import publishing_state
 
 
@@ -32,7 +32,7 @@ def read_lists(store: Store, given: Sequence[str] | None) -> list[Watchlist]:
     ]
 
 
-def read_span(store: Store, since: datetime | None, until: datetime | None) -> Span:
+def read_span(store: Store, since: datetime | None, until: datetime | None) -> ClosedPeriod:
     return closed(store, Search(since=since, until=until).period)
 
 

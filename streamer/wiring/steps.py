@@ -5,7 +5,7 @@ from functools import partial
 
 from streamer.indexing.indexer import Indexer
 from streamer.monitoring.health import StepHealth
-from streamer.ranking.reading import read_article_message
+from streamer.ranking.messages import read_article_message
 from streamer.ranking.step import RankStep
 from streamer.settings.base import Settings
 from streamer.settings.index import IndexSettings

@@ -2,7 +2,7 @@ import kubernetes_validate
 import pytest
 import yaml
 
-from streamer.indexing.watchlists.reading import read_watchlist
+from streamer.indexing.watchlists.files import read_watchlist
 from streamer.monitoring.health import Health
 from streamer.monitoring.metrics import CONSUMER_LAG
 from streamer.monitoring.server import create_app

@@ -53,7 +53,7 @@ def alerts(
     from streamer.cli.output import note
     from streamer.indexing.watchlists.editing import get_watchlist
     from streamer.stores.alerts import AlertFilter
-    from streamer.stores.figures import Period
+    from streamer.stores.counts import Period
     from streamer.wiring.store import open_store
 
     limit = store_options.how_many(limit, format)

@@ -12,7 +12,7 @@ app = typer.Typer()
 
 
 @app.command()
-@options.with_settings(data=store_options.Data, aliases=options.RANKING["aliases"])
+@options.with_settings(data=store_options.Data, **options.ranking("aliases"))
 def brief(
     settings: Settings,
     watchlist: store_options.Lists = None,

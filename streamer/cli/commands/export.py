@@ -34,7 +34,7 @@ def export(
     period = Search(since=since, until=until).period
 
     def articles() -> Iterator[StoredArticle]:
-        (total,) = store.figures.count_articles([period])
+        (total,) = store.counts.count_articles([period])
         with progress("Exporting", total=total, shown=not wants_table()) as advance:
             for article in store.export(period):
                 yield article

@@ -15,8 +15,8 @@ def rank(names: options.Inputs, settings: Settings, format: options.Format = Non
     from streamer.cli.output import print_json_bytes, wants_table, warn
     from streamer.cli.progress import progress
     from streamer.ranking.calls import Failure
+    from streamer.ranking.messages import read_packed_record
     from streamer.ranking.packing import Packer, items_of
-    from streamer.ranking.reading import read_packed_record
     from streamer.ranking.step import RankStep
     from streamer.settings.ranking import RankingSettings
     from streamer.settings.service import ServiceSettings

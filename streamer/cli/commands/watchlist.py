@@ -70,7 +70,7 @@ def add(
     every_article: Annotated[bool, typer.Option("--every-article", help="Alert on rehashes too.")] = False,
 ) -> None:
     """Add names to a list, which is made if need be. Their past matches are listed, and not sent."""
-    from streamer.indexing.watchlists.reading import read_cells
+    from streamer.indexing.watchlists.files import read_cells
 
     cells = {"type": entity_type, "least_salience": least_salience, "tone": tone, "events": events}
     rows = [read_cells({**cells, "name": each, "every_article": str(every_article)}) for each in names]
@@ -87,7 +87,7 @@ def import_file(
     ] = None,
 ) -> None:
     """Add a file's rows to a list."""
-    from streamer.indexing.watchlists.reading import read_watchlist
+    from streamer.indexing.watchlists.files import read_watchlist
 
     watchlist = read_watchlist(file)
     _add(settings, name or watchlist.name, list(watchlist.rows))

@@ -7,7 +7,7 @@ from pipeline.identity.knowledge import Knowledge
 from schemas.alert import Alert
 from schemas.errors import NewsrankError
 from streamer.indexing.alerts.past import record_past_matches
-from streamer.indexing.watchlists.reading import check_list_name
+from streamer.indexing.watchlists.files import check_list_name
 from streamer.stores.base import Store
 from streamer.stores.watchlists import StoredWatchlists, Watched, Watchlist
 

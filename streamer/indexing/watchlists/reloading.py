@@ -4,7 +4,7 @@ import logging
 from pathlib import Path
 
 from schemas.errors import NewsrankError
-from streamer.indexing.watchlists.reading import read_watchlist
+from streamer.indexing.watchlists.files import read_watchlist
 from streamer.stores.watchlists import Watchlist
 
 log = logging.getLogger(__name__)

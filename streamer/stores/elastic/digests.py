@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
+from streamer.stores.counts import Period, by_count
 from streamer.stores.digests import CLEAR_TONES, Digest, Digests, Group, Headline, Known, Report
 from streamer.stores.elastic.connection import Connection, Json
 from streamer.stores.elastic.grouping import AMONG_FEW, USUAL_NAME, aggregate, for_each, usual_name
 from streamer.stores.elastic.search import between, sources, time_range
-from streamer.stores.figures import Period, by_count
 
 # The server allows 65,536 buckets in an answer, and a digest has some twenty.
 _DIGESTS_AT_ONCE = 2000

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from schemas.errors import NewsrankError
 from schemas.stored import DEVELOPMENT
+from streamer.stores.counts import Period
 from streamer.stores.elastic.connection import Connection, Json
-from streamer.stores.figures import Period
 from streamer.stores.query import Term
 from streamer.stores.search import Matches, Search
 

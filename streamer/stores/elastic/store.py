@@ -9,18 +9,18 @@ from itertools import islice
 from schemas.stored import StoredArticle
 from streamer.stores.alerts import ALWAYS
 from streamer.stores.base import Refusal, Store, Update
+from streamer.stores.counts import Period
 from streamer.stores.elastic import erasing
 from streamer.stores.elastic.alerts import ElasticsearchAlerts
 from streamer.stores.elastic.bulk import action_on, send
 from streamer.stores.elastic.connection import Connection, Json
+from streamer.stores.elastic.counts import ElasticsearchCounts
 from streamer.stores.elastic.digests import ElasticsearchDigests
-from streamer.stores.elastic.figures import ElasticsearchFigures
 from streamer.stores.elastic.indices import Indices
 from streamer.stores.elastic.notes import ElasticsearchNotes
 from streamer.stores.elastic.relinking import ElasticsearchRelinking
 from streamer.stores.elastic.search import between, match
 from streamer.stores.elastic.writing import Writer
-from streamer.stores.figures import Period
 from streamer.stores.keys import key_of
 from streamer.stores.search import Matches, Search
 
@@ -39,7 +39,7 @@ class ElasticsearchStore(Store):
         self.notes = ElasticsearchNotes(connection, self._aliases["notes"])
         self.relinking = ElasticsearchRelinking(connection, self._aliases, self._scan)
         self.digests = ElasticsearchDigests(connection, self._aliases)
-        self.figures = ElasticsearchFigures(connection, self._aliases)
+        self.counts = ElasticsearchCounts(connection, self._aliases)
 
     def prepare(self) -> None:
         self._indices.create_or_upgrade()

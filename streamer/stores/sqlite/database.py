@@ -8,8 +8,8 @@ from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from streamer.stores.counts import Period
 from streamer.stores.errors import StoreError, StoreUnavailableError
-from streamer.stores.figures import Period
 from streamer.stores.sqlite.upgrading import FORMAT, format_of, upgrade
 
 FILE_NAME = "newsrank.db"

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from schemas.stored import DEVELOPMENT
+from streamer.stores.counts import Period, by_count
 from streamer.stores.digests import CLEAR_TONES, Digest, Digests, Group, Headline, Known, Report
-from streamer.stores.figures import Period, by_count
 from streamer.stores.sqlite.database import IN_PERIOD, IS_MAIN, Database, bounds, from_millis, to_list
 
 _TONES = ("bad", "neutral", "good")

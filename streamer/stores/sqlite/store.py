@@ -9,14 +9,14 @@ from pathlib import Path
 from schemas.stored import Deletion, StoredArticle
 from streamer.stores.alerts import ALWAYS
 from streamer.stores.base import Refusal, Store, Update
-from streamer.stores.figures import Period
+from streamer.stores.counts import Period
 from streamer.stores.rows import Row, project
 from streamer.stores.search import Matches, Search
 from streamer.stores.sqlite import erasing
 from streamer.stores.sqlite.alerts import SqliteAlerts
+from streamer.stores.sqlite.counts import SqliteCounts
 from streamer.stores.sqlite.database import IN_PERIOD, Database, bounds, to_list, to_millis
 from streamer.stores.sqlite.digests import SqliteDigests
-from streamer.stores.sqlite.figures import SqliteFigures
 from streamer.stores.sqlite.history import RunHistory
 from streamer.stores.sqlite.notes import SqliteNotes
 from streamer.stores.sqlite.relinking import SqliteRelinking
@@ -35,7 +35,7 @@ class SqliteStore(Store):
         self.history = RunHistory(self._database)
         self.relinking = SqliteRelinking(self._database, _insert)
         self.digests = SqliteDigests(self._database)
-        self.figures = SqliteFigures(self._database)
+        self.counts = SqliteCounts(self._database)
 
     def prepare(self) -> None:
         self._database.create()

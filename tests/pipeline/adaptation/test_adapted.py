@@ -4,7 +4,7 @@ from math import log
 import pytest
 
 from pipeline.adaptation.adapted import AdaptedModel, mark_main
-from pipeline.adaptation.candidates import Candidate
+from pipeline.adaptation.candidates import ChunkGroup
 from pipeline.adaptation.chunks import Chunk
 from pipeline.analysis import Analysis, FoundEntity
 from pipeline.text.document import Document
@@ -31,7 +31,7 @@ def test_the_classifier_says_which_entities_are_main(scores, expected):
         FoundEntity([DOCUMENT.mention(*span(name), "name")], "other", 0.5, main=name == "Accra")
         for name in ("Okafor", "Lagos", "Accra")
     ]
-    scored = [(Candidate([Chunk(*span(name), (), ())], 0), score) for name, score in scores.items()]
+    scored = [(ChunkGroup([Chunk(*span(name), (), ())], 0), score) for name, score in scores.items()]
     mark_main(Analysis(entities), scored)
     assert [entity.main for entity in entities] == expected
 
@@ -56,7 +56,7 @@ def test_a_file_of_the_first_format_scores_as_it_did_and_also_when_saved_again(t
     (path := tmp_path / "a.json").write_text(
         json.dumps({"format_version": 1, "round": 0, "weights": weights})
     )
-    candidate = Candidate([Chunk(2, 5, ("first",), ("role=nsubj", "word=first"))] * 4, 1)
+    candidate = ChunkGroup([Chunk(2, 5, ("first",), ("role=nsubj", "word=first"))] * 4, 1)
     # That format's contexts are a tenth of their count, over the root of the number of mentions.
     expected = pytest.approx(-1 + 2 * log(4) + 0.5 + (3 - 7) * 0.1 * 4 / 2)
     assert AdaptedModel.load(path).score(candidate) == expected

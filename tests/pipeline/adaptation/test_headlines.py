@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from pipeline.adaptation.candidates import Candidate
+from pipeline.adaptation.candidates import ChunkGroup
 from pipeline.adaptation.chunks import Chunk
 from pipeline.adaptation.headlines import NO_HEADLINE, HeadlinePrecision, is_in_headline, measure_precision
 
@@ -11,7 +11,7 @@ from pipeline.adaptation.headlines import NO_HEADLINE, HeadlinePrecision, is_in_
     [("U.S. Senate’s vote", True), ("Senate of the US", False), ("Bus senate", False)],
 )
 def test_a_headline_must_have_the_words_in_sequence(headline, matches):
-    assert is_in_headline(Candidate([Chunk(0, 1, ("us", "senate"), ())], 1), headline) == matches
+    assert is_in_headline(ChunkGroup([Chunk(0, 1, ("us", "senate"), ())], 1), headline) == matches
 
 
 def test_the_control_takes_as_many_by_confidence_and_shares_out_a_tie():

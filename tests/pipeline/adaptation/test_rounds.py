@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 from scipy.sparse import csr_array
 
 from pipeline.adaptation.adapted import AdaptedModel
-from pipeline.adaptation.candidates import Candidate
+from pipeline.adaptation.candidates import ChunkGroup
 from pipeline.adaptation.chunks import Chunk
 from pipeline.adaptation.classifier import train_svm
 from pipeline.adaptation.corpus import Corpus
@@ -17,8 +17,8 @@ def feed(headline, *, confidences=(0.9, 0.6)):
     """Ada is the subject of every article, and a seed in every other one."""
     corpus = Corpus()
     for number in range(200):
-        subject = Candidate([Chunk(2, 5, ("ada",), ("role=nsubj",))] * 3, confidences[number % 2])
-        others = [Candidate([Chunk(900, 905, (f"town{n}",), ("role=pobj",))], 0.1) for n in range(9)]
+        subject = ChunkGroup([Chunk(2, 5, ("ada",), ("role=nsubj",))] * 3, confidences[number % 2])
+        others = [ChunkGroup([Chunk(900, 905, (f"town{n}",), ("role=pobj",))], 0.1) for n in range(9)]
         corpus.add([subject, *others], headline)
     return corpus
 
@@ -46,7 +46,7 @@ def test_self_training_spreads_from_the_seeds_to_the_whole_feed():
 
 def test_later_rounds_drop_what_the_first_let_in_and_the_seeds_mistakes():
     def entity(name, role, mentions, confidence):
-        return Candidate([Chunk(2, 5, (name,), (f"role={role}",))] * mentions, confidence)
+        return ChunkGroup([Chunk(2, 5, (name,), (f"role={role}",))] * mentions, confidence)
 
     corpus = Corpus()
     for number in range(200):

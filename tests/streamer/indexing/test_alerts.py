@@ -10,7 +10,7 @@ from streamer.indexing.indexer import Indexer
 from streamer.indexing.watchlists.editing import add_rows, delete_watchlist, get_watchlist, remove_rows
 from streamer.settings.index import IndexSettings
 from streamer.stores.alerts import AlertFilter
-from streamer.stores.figures import Period
+from streamer.stores.counts import Period
 from streamer.stores.sqlite.database import FILE_NAME
 from streamer.stores.sqlite.store import SqliteStore
 from streamer.stores.watchlists import StoredWatchlists, Watched

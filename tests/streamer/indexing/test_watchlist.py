@@ -3,8 +3,8 @@ import pytest
 from pipeline.identity import Alias, Aliases
 from pipeline.identity.knowledge import Knowledge
 from schemas.errors import NewsrankError
+from streamer.indexing.watchlists.files import read_watchlist
 from streamer.indexing.watchlists.matching import Matcher
-from streamer.indexing.watchlists.reading import read_watchlist
 from tests.results import ranked
 
 

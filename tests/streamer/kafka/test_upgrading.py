@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from fastapi.testclient import TestClient
 
 from streamer.monitoring.health import Health
-from streamer.stores.figures import Period
+from streamer.stores.counts import Period
 from streamer.stores.opening import open_elasticsearch
 from streamer.views.entity import profile
 from streamer.web.app import create_site

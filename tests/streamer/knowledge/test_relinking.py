@@ -173,4 +173,4 @@ def test_a_folder_of_the_last_release_gets_links_and_its_old_ids_still_answer(ol
     assert [alert["id"] for alert in newsrank("alerts")] == [alert["id"] for alert in raised]
     with SqliteStore(old_folder) as store:
         main = {entity["id"] for each in before for entity in each["entities"] if entity["main"]}
-        assert [id for id in main if not store.figures.names([store.current_id(id)])] == []
+        assert [id for id in main if not store.counts.names([store.current_id(id)])] == []

@@ -1,7 +1,7 @@
 import pytest
 
 from schemas.errors import NewsrankError
-from streamer.stores.figures import Period
+from streamer.stores.counts import Period
 from streamer.stores.search import Search
 from streamer.views.entity import profile
 from streamer.views.trends import trending

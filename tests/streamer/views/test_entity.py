@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from streamer.stores.figures import Period
+from streamer.stores.counts import Period
 from streamer.views.entity import profile
 from streamer.views.stories import find_stories, get_stories
 from tests.results import NOON, in_order, ranked
@@ -74,8 +74,8 @@ def test_a_story_has_its_outlets_and_its_first_seen_time(store):
 def test_articles_are_counted_by_period_and_by_outlet(store):
     periods = [Period(until=NOON), Period(NOON, NOON + HOUR), Period(since=NOON + HOUR), Period()]
 
-    assert store.figures.count_articles(periods) == [0, 1, 3, 4]
-    assert list(store.figures.sources(limit=9).items()) == [("Post", 2), ("Wire", 1)]
+    assert store.counts.count_articles(periods) == [0, 1, 3, 4]
+    assert list(store.counts.sources(limit=9).items()) == [("Post", 2), ("Wire", 1)]
 
 
 @pytest.fixture

@@ -2,13 +2,13 @@ from datetime import timedelta
 
 from schemas.stored import StoredArticle
 from streamer.stores.base import Update
-from streamer.stores.figures import Period
+from streamer.stores.counts import Period
 from streamer.stores.watchlists import Watched, Watchlist
 from streamer.views.brief import brief
 from streamer.views.comparison import compare, daily
 from streamer.views.holdings import chosen_lists, holdings, list_of
 from streamer.views.portfolio import portfolio
-from streamer.views.timeline import Span, closed
+from streamer.views.timeline import ClosedPeriod, closed
 from tests.results import NOON, in_order, ranked, with_news
 
 
@@ -91,7 +91,7 @@ def test_a_brief_tells_each_development_once_and_says_who_was_quiet(desk_store):
     assert first.sections + last.sections == found.sections
     assert (first.with_news, first.quiet, last.quiet) == (3, [], found.quiet)
 
-    last_day = brief(desk_store, lists, Span(NOON - timedelta(days=1), NOON))
+    last_day = brief(desk_store, lists, ClosedPeriod(NOON - timedelta(days=1), NOON))
     assert [(item.article_id, item.kind) for item in last_day.sections[0].items] == [("fire-copy", "rehash")]
 
 

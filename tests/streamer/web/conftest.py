@@ -68,11 +68,17 @@ def client(site):
 
 # Playwright keeps an event loop running in this thread, so it must be gone before other tests start theirs.
 @pytest.fixture(scope="module")
-def browser():
+def driver():
+    with sync_playwright() as playwright:
+        yield playwright
+
+
+@pytest.fixture(scope="module")
+def browser(driver):
     name = os.environ.get("TEST_BROWSER") or "chromium"
     if name not in BROWSERS:
         pytest.fail(f"TEST_BROWSER can't be {name!r}: use {' or '.join(BROWSERS)}", pytrace=False)
-    with sync_playwright() as playwright, closing(BROWSERS[name](playwright)) as browser:
+    with closing(BROWSERS[name](driver)) as browser:
         yield browser
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from contextlib import closing
 from urllib.parse import urlencode
 
 import pytest
@@ -11,6 +12,7 @@ from streamer.monitoring.health import Health
 from streamer.stores.opening import open_elasticsearch
 from tests.results import in_order, ranked
 from tests.rig.proxy import FaultyProxy
+from tests.servers.chromium import launch_chromium
 from tests.streamer.web.news import MARKUP, MARKUP_NAME, MARKUP_VIEWS
 
 OTHER_VIEWS = ["/api", "/nowhere", "/status", "/watchlists", f"/compare?{urlencode({'name': MARKUP_NAME})}"]
@@ -165,13 +167,14 @@ def test_every_view_fits_a_phone_and_loads_nothing_from_elsewhere(open_page, sit
     assert [url for url in requested if not url.startswith(f"{site}/")] == []
 
 
-def test_it_follows_the_systems_light_or_dark(page, browser):
-    if browser.browser_type.name == "firefox":
-        pytest.skip("Firefox has no command that changes the system's setting")
-    page.goto("/")
-    for scheme, ground in [("light", "rgb(245, 246, 248)"), ("dark", "rgb(15, 18, 24)")]:
-        page.emulate_media(color_scheme=scheme)
-        expect(page.locator("body")).to_have_css("background-color", ground)
+def test_it_follows_the_systems_light_or_dark(driver, site):
+    # Always in Chromium: Firefox has no command that changes the system's setting.
+    with closing(launch_chromium(driver)) as chromium:
+        page = chromium.new_page()
+        page.goto(site, timeout=60_000)
+        for scheme, ground in [("light", "rgb(245, 246, 248)"), ("dark", "rgb(15, 18, 24)")]:
+            page.emulate_media(color_scheme=scheme)
+            expect(page.locator("body")).to_have_css("background-color", ground)
 
 
 def test_it_works_without_scripts(open_page):

@@ -2,8 +2,8 @@ from datetime import timedelta
 
 import pytest
 
-from streamer.stores.figures import Period
-from streamer.views.timeline import Span
+from streamer.stores.counts import Period
+from streamer.views.timeline import ClosedPeriod
 from streamer.web.charts import columns
 from streamer.web.queries import PeriodQuery
 from streamer.web.wording import days
@@ -15,7 +15,7 @@ from tests.results import NOON
 def test_a_column_lies_within_the_chart_and_links_to_exactly_its_step(hours, steps):
     step, first = timedelta(hours=hours), NOON.replace(hour=0)
     starts = [first + number * step for number in range(steps)]
-    found = columns({start: Span(start, start + step) for start in starts}, range(steps), step)
+    found = columns({start: ClosedPeriod(start, start + step) for start in starts}, range(steps), step)
     for column in found:
         assert 0 <= column.left < column.left + column.width <= 100.01
         assert PeriodQuery.from_link(column.bounds).period == Period(column.start, column.start + step)

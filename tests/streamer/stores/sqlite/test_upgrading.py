@@ -12,8 +12,8 @@ import pytest
 from filelock import FileLock
 
 from schemas.ranked import RankedArticle
+from streamer.stores.counts import Period
 from streamer.stores.errors import StoreError
-from streamer.stores.figures import Period
 from streamer.stores.search import Search
 from streamer.stores.sqlite.database import FILE_NAME
 from streamer.stores.sqlite.store import SqliteStore

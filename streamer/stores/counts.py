@@ -25,12 +25,12 @@ class Coverage(NamedTuple):
     tone: float | None = None  # The mean over the articles that give it one.
 
 
-class RelationFigures(NamedTuple):
+class RelationCounts(NamedTuple):
     articles: int
     latest_article: str
 
 
-class StoryFigures(NamedTuple):
+class StoryCounts(NamedTuple):
     id: str
     first_article: str
     latest_development: str  # An article's id. The first, if there has been none.
@@ -61,7 +61,7 @@ def merge_outlets(counts: Mapping[str, int]) -> dict[str, int]:
     return by_count(merged)
 
 
-class Figures(ABC):
+class Counts(ABC):
     """Counts that come as a dict have the highest first, and then go by key."""
 
     @abstractmethod
@@ -97,7 +97,7 @@ class Figures(ABC):
         """Of those that its articles are most often about, how many articles have both."""
 
     @abstractmethod
-    def relations(self, entity_id: str, period: Period, *, limit: int) -> dict[str, RelationFigures]:
+    def relations(self, entity_id: str, period: Period, *, limit: int) -> dict[str, RelationCounts]:
         """The articles that give each of the entity's relations, spelled as `rows.project` does."""
 
     @abstractmethod
@@ -123,4 +123,4 @@ class Figures(ABC):
         """How many articles each of the stories has."""
 
     @abstractmethod
-    def stories(self, story_ids: Collection[str]) -> dict[str, StoryFigures]: ...
+    def stories(self, story_ids: Collection[str]) -> dict[str, StoryCounts]: ...

@@ -5,14 +5,14 @@ from datetime import datetime
 from typing import Any
 
 from schemas.stored import DEVELOPMENT
-from streamer.stores.figures import (
+from streamer.stores.counts import (
     MOST_SOURCES,
     NAMES_COMPARED,
+    Counts,
     Coverage,
-    Figures,
     Period,
-    RelationFigures,
-    StoryFigures,
+    RelationCounts,
+    StoryCounts,
     StoryOrder,
     by_count,
     merge_outlets,
@@ -25,7 +25,7 @@ _ARTICLES_SAMPLED = 5000
 _SORTING_COST = 7
 
 
-class SqliteFigures(Figures):
+class SqliteCounts(Counts):
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -100,7 +100,7 @@ class SqliteFigures(Figures):
         """
         return by_count(dict(self._select(query, period, id=entity_id, limit=limit)))
 
-    def relations(self, entity_id: str, period: Period, *, limit: int) -> dict[str, RelationFigures]:
+    def relations(self, entity_id: str, period: Period, *, limit: int) -> dict[str, RelationCounts]:
         # Beside max(), SQLite takes `article` from the row that has the latest time.
         query = f"""
             SELECT value, n, (SELECT id FROM articles WHERE number = article) FROM (
@@ -111,7 +111,7 @@ class SqliteFigures(Figures):
             ) ORDER BY n DESC, value LIMIT :limit
         """
         rows = self._select(query, period, id=entity_id, limit=limit)
-        return {relation: RelationFigures(*figures) for relation, *figures in rows}
+        return {relation: RelationCounts(*figures) for relation, *figures in rows}
 
     def tones(self, entity_id: str, period: Period) -> dict[str, int]:
         query = f"""
@@ -150,7 +150,7 @@ class SqliteFigures(Figures):
         """
         return by_count(dict(self._select(query, Period(), ids=to_list(story_ids))))
 
-    def stories(self, story_ids: Collection[str]) -> dict[str, StoryFigures]:
+    def stories(self, story_ids: Collection[str]) -> dict[str, StoryCounts]:
         totals = """
             SELECT story, count(*), sum(is_duplicate), min(time), max(time) FROM articles
             WHERE story IN (SELECT value FROM json_each(?)) GROUP BY story
@@ -166,7 +166,7 @@ class SqliteFigures(Figures):
         """
         with self._database.reading() as connection:
             return {
-                story: StoryFigures(
+                story: StoryCounts(
                     id=story,
                     first_article=connection.execute(first, [story]).fetchone()[0],
                     latest_development=connection.execute(latest, [story]).fetchone()[0],

@@ -5,6 +5,18 @@ from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 
 from schemas.stored import DEVELOPMENT
+from streamer.stores.counts import (
+    MOST_SOURCES,
+    NAMES_COMPARED,
+    Counts,
+    Coverage,
+    Period,
+    RelationCounts,
+    StoryCounts,
+    StoryOrder,
+    by_count,
+    merge_outlets,
+)
 from streamer.stores.elastic.connection import Connection, Json
 from streamer.stores.elastic.grouping import (
     AMONG_FEW,
@@ -15,18 +27,6 @@ from streamer.stores.elastic.grouping import (
     usual_name,
 )
 from streamer.stores.elastic.search import between, sources, time_range
-from streamer.stores.figures import (
-    MOST_SOURCES,
-    NAMES_COMPARED,
-    Coverage,
-    Figures,
-    Period,
-    RelationFigures,
-    StoryFigures,
-    StoryOrder,
-    by_count,
-    merge_outlets,
-)
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _COVERAGE = {
@@ -39,7 +39,7 @@ _MOST_LABELS = 1000
 _PROMINENT = {"term": {"prominent": True}}
 
 
-class ElasticsearchFigures(Figures):
+class ElasticsearchCounts(Counts):
     def __init__(self, connection: Connection, aliases: Mapping[str, str]) -> None:
         self._connection = connection
         self._aliases = aliases
@@ -106,7 +106,7 @@ class ElasticsearchFigures(Figures):
             else {}
         )
 
-    def relations(self, entity_id: str, period: Period, *, limit: int) -> dict[str, RelationFigures]:
+    def relations(self, entity_id: str, period: Period, *, limit: int) -> dict[str, RelationCounts]:
         latest = {"latest": {"top_hits": {"size": 1, "sort": [{"time": "desc"}], "_source": ["article_id"]}}}
         # Documents of format 1 have them in `links`.
         both = {
@@ -120,7 +120,7 @@ class ElasticsearchFigures(Figures):
             counts[bucket["key"]] += bucket["doc_count"]
             articles[bucket["key"]] = sources(bucket["latest"])[0]["article_id"]
         commonest = sorted(counts, key=lambda relation: (-counts[relation], relation))[:limit]
-        return {relation: RelationFigures(counts[relation], articles[relation]) for relation in commonest}
+        return {relation: RelationCounts(counts[relation], articles[relation]) for relation in commonest}
 
     def tones(self, entity_id: str, period: Period) -> dict[str, int]:
         return self._count_labels("tone_label", entity_id, period)
@@ -145,7 +145,7 @@ class ElasticsearchFigures(Figures):
     def story_sizes(self, story_ids: Collection[str]) -> dict[str, int]:
         return by_count(_counts(self._each("articles", "story", story_ids, [], {})))
 
-    def stories(self, story_ids: Collection[str]) -> dict[str, StoryFigures]:
+    def stories(self, story_ids: Collection[str]) -> dict[str, StoryCounts]:
         first_article = {"size": 1, "sort": ["time", "revision"], "_source": ["id"]}
         figures = {
             **_SPAN,
@@ -158,7 +158,7 @@ class ElasticsearchFigures(Figures):
             "sources": {"terms": {"field": "source", "size": MOST_SOURCES}},
         }
         return {
-            id: StoryFigures(
+            id: StoryCounts(
                 id=id,
                 first_article=sources(found["first_article"])[0]["id"],
                 latest_development=(

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from schemas.ranked import Entity, Mention, RankedArticle
-from streamer.web.reading import cut_at_words, hierarchy, paragraphs, stretches
+from streamer.web.article_layout import cut_at_words, hierarchy, paragraphs, stretches
 from tests.results import ranked
 
 
