@@ -19,7 +19,7 @@ _SENTENCE_RATE = 0.015
 # Hiding some pieces makes the model tell a name by its context, as it must with a name it has never seen.
 _MASK_RATE = 0.04
 # Otherwise it would learn that news of some firm is always bad, and not what makes news bad.
-_RENAMING_RATE = 0.25
+_RENAMING_RATE = 0.15
 _RENAMED_TYPES = ("person", "organization", "product")
 _SMALL_WORDS = "a an the and or of to in on at for by as s t"
 

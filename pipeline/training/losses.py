@@ -29,9 +29,9 @@ _WEIGHTS = {
     "coarse": 0.3,
     "relations": 1.0,
     "global": 1.0,
-    "roles": 1.5,
-    "tone": 2.0,
-    "events": 2.0,
+    "roles": 3.0,
+    "tone": 4.0,
+    "events": 4.0,
 }
 # Two labellers often differ on a tone, so none is taken as certain.
 _TONE_SMOOTHING = 0.05
