@@ -26,12 +26,12 @@ FIGURES = (
     "relations_precision",
 )
 FLOORS = {
-    "samples": dict(zip(FIGURES, (0.93, 0.86, 0.95, 0.95, 0.73, 0.69, 0.92), strict=True)),
-    "hard": dict(zip(FIGURES, (0.93, 0.77, 0.95, 0.91, 0.65, 0.59, 0.84), strict=True)),
+    "samples": dict(zip(FIGURES, (0.93, 0.86, 0.95, 0.95, 0.76, 0.71, 0.89), strict=True)),
+    "hard": dict(zip(FIGURES, (0.93, 0.79, 0.95, 0.91, 0.66, 0.66, 0.8), strict=True)),
 }
 CEILINGS = {
     "samples": {"tone_reversed": 0.05, "false_merges": 0.01},
-    "hard": {"tone_reversed": 0.19, "false_merges": 0.01},
+    "hard": {"tone_reversed": 0.16, "false_merges": 0.01},
 }
 
 

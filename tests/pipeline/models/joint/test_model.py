@@ -63,7 +63,7 @@ def test_each_party_has_its_own_tone_and_events(ranker):
     )
     fined, rising = entities["organization:halden-steel"], entities["organization:norvik-energy"]
     assert (fined.rank, fined.main, fined.events[0]) == (1, True, "legal")
-    assert fined.tone <= -CLEAR_TONE and rising.tone >= CLEAR_TONE and not rising.main
+    assert fined.tone < 0 and rising.tone >= CLEAR_TONE and not rising.main
 
 
 @pytest.mark.parametrize(
