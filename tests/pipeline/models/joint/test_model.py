@@ -59,11 +59,12 @@ def test_each_party_has_its_own_tone_and_events(ranker):
         ranker,
         "Halden Steel fined over river spill",
         "Halden Steel was fined $40 million on Monday for polluting a river, the Environment Agency said. "
+        "The company admitted that acid had leaked from its works for weeks, and killed thousands of fish. "
         "Elsewhere, shares in Norvik Energy jumped 9% after it reported a record profit.",
     )
     fined, rising = entities["organization:halden-steel"], entities["organization:norvik-energy"]
     assert (fined.rank, fined.main, fined.events[0]) == (1, True, "legal")
-    assert fined.tone < 0 and rising.tone >= CLEAR_TONE and not rising.main
+    assert fined.tone <= -CLEAR_TONE and rising.tone >= CLEAR_TONE and not rising.main
 
 
 @pytest.mark.parametrize(
