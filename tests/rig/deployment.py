@@ -129,14 +129,14 @@ class Deployment:
     def lag(self, step):
         """By the offsets that the group has committed."""
         topic, group = self.topics.articles if step == "rank" else self.topics.ranked, f"{self.prefix}-{step}"
-        if topic not in self.admin.list_topics():
-            return float("inf")
-        (described,) = self.admin.describe_topics([topic])
-        partitions = [TopicPartition(topic, each["partition_index"]) for each in described["partitions"]]
         try:
+            if topic not in self.admin.list_topics():
+                return float("inf")
+            (described,) = self.admin.describe_topics([topic])
+            partitions = [TopicPartition(topic, each["partition_index"]) for each in described["partitions"]]
             committed = self.admin.list_group_offsets(group)[group]
             ends = self.admin.list_partition_offsets(dict.fromkeys(partitions, OffsetSpec.LATEST))
-        except RetriableError:  # A broker that has just started is still loading its groups.
+        except RetriableError:  # A broker that has just started is not yet reached, or is loading its groups.
             return float("inf")
         return sum(end.offset - (committed[at].offset if at in committed else 0) for at, end in ends.items())
 
