@@ -16,6 +16,7 @@ from pydantic_core import to_json
 
 from schemas.article import Article
 from schemas.errors import DeviceError, NewsrankError, UnusableArticleError
+from streamer.garbage import collect_seldom
 from streamer.ranking.calls import (
     Answer,
     Failure,
@@ -73,8 +74,7 @@ def serve(pipe: Connection, threads: str) -> None:
     except Exception as error:
         parent.send(NewsrankError(str(error)) if isinstance(error, NewsrankError) else _describe(error))
         return
-    gc.freeze()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    collect_seldom(_OBJECTS_BETWEEN_COLLECTIONS)
     gc.enable()
     parent.send(location)
     while True:

@@ -81,7 +81,7 @@ class _Names:
         )
 
     def _are_different(self, one: _Name, other: _Name) -> bool:
-        """Of two names, neither a form of the other: whether both have several words, which rule it out."""
+        """Whether two names, of which neither is a form of the other, can't be one entity's."""
         a, b = one.keys, other.keys
         if len(a) < 2 or len(b) < 2:
             return False
