@@ -20,6 +20,7 @@ from streamer.stores.shortfall import note_shortfall
 log = logging.getLogger(__name__)
 
 _SKETCHES_A_STEP = 10_000
+_STILL_NEWS = timedelta(days=1)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -110,8 +111,11 @@ class Indexer:
         written = [update.new for update in updates if update.new.id not in refused_ids]
         stored = [article for article in written if isinstance(article, StoredArticle)]
         self._report_window(tracker)
-        seen_before = {(each.id, each.revision) for each in changes if each.id in held}
-        alerts = self._alerter.check(stored, seen_before=seen_before) if self._alerter else []
+        alerts = []
+        if self._alerter:
+            seen_before = {(each.id, each.revision) for each in changes if each.id in held}
+            old_results = [old for id, old in held.items() if _is_old_news_ranked_anew(old, latest[id])]
+            alerts = self._alerter.check(stored, seen_before=seen_before, old_results=old_results)
         last = {change.id: change.revision for change in changes}
         return Indexed(
             stored=len(stored),
@@ -169,6 +173,15 @@ class Indexer:
                     "The story window is full, and holds only %.1f hours: raise story_capacity.", hours
                 )
             self._noted = (shortfall,)
+
+
+def _is_old_news_ranked_anew(old: StoredArticle, change: Change) -> bool:
+    return (
+        (new := change.article) is not None
+        and new.model != old.model
+        and change.received - old.received > _STILL_NEWS
+        and (new.title, new.text) == (old.title, old.text)
+    )
 
 
 def _updates(

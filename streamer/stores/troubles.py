@@ -7,6 +7,7 @@ from datetime import datetime
 from pydantic import BaseModel, Field, TypeAdapter
 
 from streamer.stores.notes import Notes
+from streamer.stores.watchlists import StoredWatchlists
 
 MOST_REJECTED = 200
 
@@ -28,7 +29,9 @@ _LIST = TypeAdapter(list[Rejected])
 
 
 def broken_watchlists(notes: Notes) -> dict[str, str]:
-    return json.loads(notes.get(*_BROKEN).content or "{}")
+    """A list may have been deleted since, while no indexer ran."""
+    faults = json.loads(notes.get(*_BROKEN).content or "{}")
+    return {name: fault for name, fault in faults.items() if StoredWatchlists(notes).get(name)}
 
 
 def note_broken_watchlists(notes: Notes, faults: Mapping[str, str]) -> None:

@@ -33,7 +33,7 @@ class Surroundings:
 class Troubles(BaseModel):
     attention: list[str] = Field(description="What needs it, in words. Empty when all is well.")
     feeds: list[FeedStatus] = Field(description="Those polled in the last 30 days, failing ones first.")
-    broken_watchlists: dict[str, str] = Field(description="Why each list's file can't be read.")
+    broken_watchlists: dict[str, str] = Field(description="Why each list's file is not in force.")
     undelivered_alerts: int = Field(description="How many wait for their destination, or were refused.")
     rejected: list[Rejected] = Field(description="The latest articles that were not ranked, newest first.")
     story_hours_held: int | None = Field(

@@ -34,16 +34,27 @@ class Alerter:
         self._unused_destinations = unused
 
     def check(
-        self, articles: Sequence[StoredArticle], *, seen_before: Collection[tuple[str, int]] = ()
+        self,
+        articles: Sequence[StoredArticle],
+        *,
+        seen_before: Collection[tuple[str, int]] = (),
+        old_results: Sequence[StoredArticle] = (),
     ) -> list[Alert]:
         """Stores the new alerts of articles that have just been stored, and gives them.
 
         Args:
             seen_before: The ids and revisions, in this batch, of articles that the store already knew. The
                 alerts of those versions are given again, as a crash may have kept them from their topic.
+            old_results: What another model had made of some of these articles, which are no news any more.
+                A match that it missed is only listed.
         """
+        old_rows = {old.id: [each.row for each in find_matches(old, self._matchers)] for old in old_results}
+
+        def is_past(article: StoredArticle, match: RowMatch) -> bool:
+            return article.id in old_rows and match.row not in old_rows[article.id]
+
         matched = [(article, find_matches(article, self._matchers)) for article in articles]
-        history, new = self._raise(matched, {id for id, _ in seen_before}, lambda *_: False)
+        history, new = self._raise(matched, {id for id, _ in seen_before}, is_past)
         new_ids = {alert.id for alert in new}
         again = [
             alert
@@ -91,6 +102,7 @@ class Alerter:
                     past.append(alert.model_copy(update={"delivery": "past", "raised": article.received}))
                 elif alert:
                     new[alert.id] = self._addressed(alert)
+        history.alerts |= {alert.id: alert for alert in past}
         try:
             self._log.add([*past, *new.values()])
             self._log.amend(corrected)

@@ -79,12 +79,23 @@ class WatchlistsInForce:
                 kept = watchlist, knowledge, Matcher(in_force, knowledge)
             matchers[name] = kept
         self._matchers = matchers
-        self._note_faults()
+        self._note_faults([each for name, each in stored.items() if name not in lists])
         return [matcher for _, _, matcher in matchers.values()]
 
-    def _note_faults(self) -> None:
-        """For the page, which may be another process."""
-        faults = {file.current().name: file.fault for file in self._files if file.fault}
+    def _note_faults(self, left_out: Sequence[Watchlist]) -> None:
+        """For the page, which may be another process, and which still shows the lists that are left out."""
+        faults = {
+            file.current().name: f"{file.fault}. Its last good version is in force."
+            for file in self._files
+            if file.fault
+        }
+        for each in left_out:
+            faults[each.name] = (
+                f"It raises no alerts, because newsrank was started without `--watchlist {each.file}`. "
+                "Give that again, or delete the list."
+            )
+            if each.name not in (self._noted_faults or {}):
+                log.warning("The watchlist %r: %s", each.name, faults[each.name])
         if faults != self._noted_faults:
             note_broken_watchlists(self._store.notes, faults)
             self._noted_faults = faults

@@ -1,6 +1,8 @@
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
+from datetime import timedelta
 
 import pytest
 
@@ -13,6 +15,7 @@ from streamer.stores.alerts import AlertFilter
 from streamer.stores.counts import Period
 from streamer.stores.sqlite.database import FILE_NAME
 from streamer.stores.sqlite.store import SqliteStore
+from streamer.stores.troubles import broken_watchlists
 from streamer.stores.watchlists import StoredWatchlists, Watched
 from tests.results import NOON, deletion, in_order, ranked, version
 from tests.scripted_server import scripted_server
@@ -167,6 +170,58 @@ def test_a_change_of_an_entity_s_id_raises_no_alert_again(sqlite_store, start_in
     renamed = [RECALL.entities[0].model_copy(update={"id": "organization:acme-appliances"})]
 
     assert index([version(RECALL.model_copy(update={"entities": renamed}), 2)]).alerts == []
+
+
+@pytest.mark.parametrize(
+    ("model", "hours_later", "more", "delivery"),
+    [
+        ("newer", 25, "", "past"),
+        ("newer", 1, "", None),
+        ("newer", 25, FACT, None),
+        (RECALL.model, 25, "", None),
+    ],
+)
+def test_what_only_a_new_model_finds_in_old_news_is_listed_and_not_sent(
+    sqlite_store, start_indexer, watchlist, model, hours_later, more, delivery
+):
+    index = start_indexer(sqlite_store, watchlist=watchlist)
+    first = version(RECALL.model_copy(update={"entities": []}))
+    index([first])
+    again = version(RECALL.model_copy(update={"model": model, "text": RECALL.text + more}), 2)
+
+    sent = index([replace(again, received=first.received + timedelta(hours=hours_later))]).alerts
+
+    (listed,) = sqlite_store.alerts.latest(Period(), limit=9)
+    assert (listed.delivery, sent) == (delivery, [] if delivery else [listed])
+
+
+def test_a_new_model_raises_an_alert_that_a_crash_kept_the_old_one_from(
+    sqlite_store, start_indexer, watchlist
+):
+    index = start_indexer(sqlite_store, watchlist=watchlist)
+    index([])
+    with closing(Indexer(sqlite_store, IndexSettings(), alerting=False)) as crashing:
+        crashing.index([first := version(RECALL)])
+    again = version(RECALL.model_copy(update={"model": "newer"}), 2)
+
+    assert raised(index([replace(again, received=first.received + timedelta(days=2))])) == [
+        ("Acme", "recall")
+    ]
+
+
+def test_a_list_whose_file_is_no_longer_given_is_flagged_until_it_is_deleted(
+    store, start_indexer, watchlist, caplog
+):
+    with closing(Indexer(store, IndexSettings(watchlist=watchlist))) as indexer:
+        indexer.index([])
+    index = start_indexer(store)
+
+    assert index([version(RECALL)]).alerts == index([version(MERGER, 2)]).alerts == []
+
+    assert f"without `--watchlist {watchlist}`" in broken_watchlists(store.notes)["watchlist"]
+    assert sum("raises no alerts" in message for message in caplog.messages) == 1
+    delete_watchlist(store, "watchlist")
+    assert broken_watchlists(store.notes) == {}
 
 
 def test_each_list_has_its_own_alerts_and_a_row_may_ask_for_every_article(store, start_indexer, tmp_path):
