@@ -1,5 +1,6 @@
 """An article's entities as flat records, each with its supporting sentence."""
 
+import re
 import textwrap
 from bisect import bisect_right
 from collections import Counter
@@ -15,6 +16,9 @@ LONGEST_TITLE = 400
 _LAST_PROMINENT_RANK = 5
 # A dateline, a caption or a heading says less than a sentence does.
 _SHORTEST_TELLING_SENTENCE = 40
+# Further down, a word of the headline is more often there by chance.
+_OPENING_SENTENCES = 6
+_WORD_START = re.compile(r"\b\w{4,5}")
 
 
 def appearances(article: StoredArticle, entities: Iterable[Entity]) -> list[Appearance]:
@@ -91,13 +95,25 @@ class _Sentences:
             if entity.main
             for number in {self._number_of(each) for each in entity.mentions if each.field == "text"}
         )
+        names = " ".join(entity.name for entity in article.entities if entity.main)
+        headline = _word_starts(self._title[:LONGEST_TITLE]) - _word_starts(names)
         self._merits = [
-            (end - start >= _SHORTEST_TELLING_SENTENCE, main_entities_in.get(number, 0) > 1, -number)
+            (
+                end - start >= _SHORTEST_TELLING_SENTENCE and self._text[start:end] != self._title,
+                is_whole := end - start <= LONGEST_SENTENCE,
+                is_whole
+                and number < _OPENING_SENTENCES
+                and bool(headline & _word_starts(self._text[start:end])),
+                main_entities_in.get(number, 0) > 1,
+                -number,
+            )
             for number, (start, end) in enumerate(self._spans)
         ]
 
     def supporting(self, entity: Entity) -> str:
-        """The first full sentence that names the entity, best of all beside the main entities."""
+        """The first full sentence that names the entity. Better is one that can be quoted whole, then one
+        that shares a word with the headline, as a photo's caption seldom does, and then one that also names
+        another main entity."""
         found = [each for each in entity.mentions if each.field == "text"]
         if not (found and self._spans):
             return _excerpt(self._title, 0, len(self._title), entity.mentions[0])
@@ -112,8 +128,12 @@ class _Sentences:
     def _number_of(self, mention: Mention) -> int:
         return bisect_right(self._later_starts, mention.start)
 
-    def _merit(self, mention: Mention) -> tuple[bool, tuple[bool, bool, int]]:
+    def _merit(self, mention: Mention) -> tuple[bool, tuple[int, ...]]:
         return mention.kind == "name", self._merits[self._number_of(mention)]
+
+
+def _word_starts(text: str) -> set[str]:
+    return set(_WORD_START.findall(text.lower()))
 
 
 def _excerpt(text: str, start: int, end: int, mention: Mention) -> str:

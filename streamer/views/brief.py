@@ -28,6 +28,7 @@ class Item(BaseModel):
     kind: Kind = Field(description="A story's first article, a new fact in it, or more of the same.")
     article_id: str
     entity_id: str
+    main: bool = Field(description="Whether the article is about it.")
     title: str
     url: str | None
     source: str | None
@@ -38,7 +39,7 @@ class Item(BaseModel):
 
 
 class Section(Position):
-    items: list[Item] = Field(description="Up to five: bad news first, and then the larger stories.")
+    items: list[Item] = Field(description="Up to five, of which passing mentions come last.")
     has_more: bool = Field(description="Whether others were left out for room.")
 
 
@@ -124,13 +125,13 @@ def _choose(reports: Sequence[Report], story_sizes: Mapping[str, int]) -> tuple[
             worth_a_line.append((n_listed[story], report))
             n_listed[story] += 1
         told[story] |= facts
-    # Bad news comes first, and passing mentions last. Each story has its turn before any has a second.
-    worth_a_line.sort(key=lambda each: (each[1].tone != "bad", not each[1].is_main, each[0]))
+    # What is about it comes first, and of that the bad news. Each story has its turn before any has a second.
+    worth_a_line.sort(key=lambda each: (not each[1].is_main, each[1].tone != "bad", each[0]))
     ordered = [report for _, report in worth_a_line]
-    shown, rest = ordered[:_ITEMS_A_HOLDING], ordered[_ITEMS_A_HOLDING:]
-    if all(report.tone != "good" for report in shown):  # Bad news doesn't crowd out the best of the good.
-        shown[-1:] = [report for report in rest if report.tone == "good"][:1] or shown[-1:]
-    return shown, bool(rest)
+    # Nothing crowds out the best of the bad news, or of the good.
+    best = [next((report for report in ordered if report.tone == tone), None) for tone in CLEAR_TONES]
+    shown = sorted(ordered, key=lambda report: report not in best)[:_ITEMS_A_HOLDING]
+    return [report for report in ordered if report in shown], len(ordered) > len(shown)
 
 
 def _items(article: StoredArticle, entity_id: str, *, is_first: bool) -> Iterator[Item]:

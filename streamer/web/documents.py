@@ -38,7 +38,8 @@ def to_markdown(brief: Brief) -> str:
     def item(item: Item) -> str:
         title = text(item.title or "Untitled")
         title = f"[{title}]({_address(item)})" if _address(item) else title
-        return f"- **{text(_labels(item))}:** {title} ({text(_origin(item))})\n  > {text(_quoted(item))}"
+        line = f"- **{text(_labels(item))}:** {title} ({text(_origin(item))})"
+        return "\n  > ".join(filter(None, [line, text(_quoted(item))]))
 
     return "\n\n".join(_blocks(brief, text, item, mark="#")) + "\n"
 
@@ -88,10 +89,14 @@ def _summary(position: Position) -> str:
 
 def _labels(item: Item) -> str:
     tone = tone_label(item.tone)
-    return ", ".join([wording.KINDS[item.kind], *[f"{tone} news"] * (tone in ("bad", "good")), *item.events])
+    news = [f"{tone} news"] * (tone in ("bad", "good"))
+    return ", ".join([wording.KINDS[item.kind], *["in passing"] * (not item.main), *news, *item.events])
 
 
 def _quoted(item: Item) -> str:
+    """Nothing, where the headline says it all."""
+    if item.sentence == item.title:
+        return ""
     return item.sentence if item.sentence.startswith(("“", '"')) else f"“{item.sentence}”"
 
 

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -20,6 +21,24 @@ def test_the_supporting_sentence_is_a_full_one_with_another_main_entity():
     found = first_appearance(text, {"organization:Acme": 0.9, "person:Ben Ito": 0.6})
 
     assert (found.sentence, found.other_main) == (telling, ["Ben Ito"])
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "A lorry leaves the yard of Acme on a wet morning in May.",
+        "Acme closes two kettle factories in the north of Wales",
+        f"Acme, a maker of {'kettles, toasters, ' * 30}and irons, closed two factories.",
+    ],
+    ids=["a caption", "the headline again", "too long to quote"],
+)
+def test_the_supporting_sentence_tells_the_headline_s_news(opening):
+    title = "Acme closes two kettle factories in the north of Wales"
+    telling = "Acme said on Monday that both factories would shut by June."
+
+    found = first_appearance(f"{opening}\n\n{telling}", {"organization:Acme": 0.9}, title=title)
+
+    assert found.sentence == telling
 
 
 def test_an_entity_of_the_title_alone_has_the_title():

@@ -9,6 +9,7 @@ from streamer.views.comparison import compare, daily
 from streamer.views.holdings import chosen_lists, holdings, list_of
 from streamer.views.portfolio import portfolio
 from streamer.views.timeline import ClosedPeriod, closed
+from streamer.web.documents import to_markdown
 from tests.results import NOON, in_order, ranked, with_news
 
 
@@ -134,3 +135,19 @@ def test_a_busy_name_has_five_items_and_bad_news_does_not_crowd_out_the_good(sql
     (section,) = brief(sqlite_store, [list_of(["Tarn Rail"])], week(sqlite_store)).sections
 
     assert ([item.article_id for item in section.items], section.has_more) == (list("65430"), True)
+
+
+def test_bad_news_in_passing_has_one_line_after_the_articles_about_a_name(sqlite_store, start_indexer):
+    def report(number, salience, tone):
+        cast = {"organization:Tarn Rail": salience}
+        return with_news(
+            ranked(f"{number}", f"Tarn Rail w{number}.", cast, hours=number), {"Tarn Rail": {"tone": tone}}
+        )
+
+    index = start_indexer(sqlite_store, story_days=0.01)
+    index(in_order([*(report(n, 0.9, 0) for n in range(5)), *(report(n, 0.1, -0.9) for n in range(5, 9))]))
+
+    found = brief(sqlite_store, [list_of(["Tarn Rail"])], week(sqlite_store))
+
+    assert [item.article_id for item in found.sections[0].items] == list("43218")
+    assert to_markdown(found).count("in passing, bad news") == 1
