@@ -4,12 +4,12 @@
 
 The first run fills the store, which takes minutes, and later ones reuse it. On Elasticsearch the indices are
 named bench-queries-*, and are left there. A server that has just started is slow, so run it twice.
+An article is written before each page, as in a live store, so no page comes from a cache.
 """
 
 import argparse
 import statistics
 import time
-from contextlib import closing
 from pathlib import Path
 
 from fastapi.testclient import TestClient
@@ -19,7 +19,7 @@ from synthetic_store import DAYS, WATCHED, WATCHLIST, fill
 from streamer.garbage import collect_seldom
 from streamer.monitoring.health import Health
 from streamer.settings.store import StoreSettings
-from streamer.stores.elastic.connection import Connection
+from streamer.stores.base import Update
 from streamer.stores.opening import open_elasticsearch
 from streamer.stores.search import Search
 from streamer.stores.sqlite.store import SqliteStore
@@ -62,11 +62,19 @@ def pages(store):
     }
 
 
-def forget_answers(settings, *, after_write=False):
-    """No page is answered from the server's cache. A write also has it number each field's values again."""
-    caches = f"request=true&fielddata={str(after_write).lower()}"
-    with closing(Connection(settings)) as connection:
-        connection.request("POST", f"/{settings.prefix}-*/_cache/clear?{caches}")
+def write_again(store, article):
+    store.write([Update(article, article)])
+    store.refresh()
+
+
+def milliseconds(call, *arguments, **options):
+    began = time.perf_counter()
+    call(*arguments, **options)
+    return 1000 * (time.perf_counter() - began)
+
+
+def report(name, times):
+    print(f"{statistics.median(times):7.0f} {max(times):7.0f}  {name}", flush=True)
 
 
 def main():
@@ -76,7 +84,6 @@ def main():
     where.add_argument("--elasticsearch", metavar="URL")
     parser.add_argument("--articles", type=int, default=100_000)
     parser.add_argument("--only", default="", metavar="TEXT", help="Only the pages with this in their names.")
-    parser.add_argument("--after-write", action="store_true", help="As if Elasticsearch were being written.")
     given = parser.parse_args()
     settings = StoreSettings(elasticsearch=given.elasticsearch, prefix="bench-queries")
     with SqliteStore(given.data) if given.data else open_elasticsearch(settings) as store:
@@ -85,18 +92,19 @@ def main():
             fill(store, given.articles)
         print(f"{store.count():,} articles over {DAYS} days. Milliseconds, median and worst of {REPEATS}:")
         collect_seldom()  # As `serve` does.
+        (article,) = store.get(store.find_ids(Search(limit=1))).values()
+        writes = []
         with TestClient(create_site(store, Health(stall_timeout=60))) as client:
+            client.event_hooks["response"] = [lambda response: response.raise_for_status()]
             for name, (path, parameters) in pages(store).items():
                 if given.only not in name:
                     continue
                 times = []
                 for _ in range(1 + REPEATS):
-                    if given.elasticsearch:
-                        forget_answers(settings, after_write=given.after_write)
-                    began = time.perf_counter()
-                    client.get(path, params=parameters).raise_for_status()
-                    times.append(1000 * (time.perf_counter() - began))
-                print(f"{statistics.median(times[1:]):7.0f} {max(times[1:]):7.0f}  {name}", flush=True)
+                    writes.append(milliseconds(write_again, store, article))
+                    times.append(milliseconds(client.get, path, params=parameters))
+                report(name, times[1:])
+        report("(the write, until searches see it)", writes)
 
 
 if __name__ == "__main__":

@@ -66,7 +66,8 @@ ARTICLES = _mapping(
 )
 
 ENTITIES = _mapping(
-    id=_KEYWORD,
+    # Most pages group by it, so its values are numbered at each refresh and not while a reader waits.
+    id={**_KEYWORD, "eager_global_ordinals": True},
     name=_KEYWORD,
     type=_KEYWORD,
     rank={"type": "integer"},

@@ -1,8 +1,8 @@
 """Aggregations with a bucket for each of some values.
 
 A `terms` aggregation first numbers all the values that its field has in the index, and does so again after
-each write. For entities' ids and names that is most of a page's time. So a few values get a filter each, and
-a few documents are grouped with `AMONG_FEW`.
+each write. Only entities' ids are numbered ahead. So a few values get a filter each, and a few documents are
+grouped with `AMONG_FEW`, which is slow for many.
 """
 
 from collections.abc import Collection, Sequence
