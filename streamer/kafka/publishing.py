@@ -12,11 +12,10 @@ from streamer.ids.register import IdRegister
 from streamer.kafka.messages import POLLED_HEADER
 from streamer.kafka.publisher import Publisher
 from streamer.kafka.topics import Outgoing, Topics
-from streamer.settings.store import StoreSettings
 from streamer.sources import BadRecord, DeletionRecord, Record
+from streamer.stores.base import Store
 from streamer.stores.elastic.connection import ServerError
 from streamer.stores.errors import StoreError
-from streamer.stores.opening import open_elasticsearch
 
 log = logging.getLogger(__name__)
 
@@ -45,15 +44,14 @@ def send_record(
 
 
 @contextmanager
-def open_register(folder: Path, settings: StoreSettings) -> Iterator[IdRegister]:
-    """It knows what was published from this folder and, if a search server is named, all that is indexed."""
+def open_register(folder: Path, store: Store | None, *, keep_days: float | None) -> Iterator[IdRegister]:
+    """It knows what was published from this folder and, with a store, all that is indexed."""
     with ExitStack() as stack:
         try:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             log.warning("Can't remember the articles' ids in %s: %s", folder, error.strerror)
             folder = Path(stack.enter_context(TemporaryDirectory()))
-        store = stack.enter_context(open_elasticsearch(settings)) if settings.elasticsearch else None
 
         def stored(ids: Collection[str]) -> Mapping[str, Article]:
             nonlocal store
@@ -66,4 +64,4 @@ def open_register(folder: Path, settings: StoreSettings) -> Iterator[IdRegister]
                     store = None
                 return {}
 
-        yield IdRegister(folder, stored, keep_days=settings.keep_days)
+        yield IdRegister(folder, stored, keep_days=keep_days)

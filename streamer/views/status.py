@@ -10,12 +10,13 @@ from pydantic import BaseModel, Field
 from schemas.alert import UNDELIVERED
 from schemas.errors import NewsrankError
 from streamer.knowledge.relinking import awaits_merges
-from streamer.sources.feeds.memory import FeedStatus, feed_statuses
+from streamer.sources.feeds.memory import FeedStatus
 from streamer.stores.alerts import AlertFilter
 from streamer.stores.base import Store
 from streamer.stores.counts import Period
 from streamer.stores.shortfall import hours_held_if_short
 from streamer.stores.troubles import Rejected, broken_watchlists, rejected_articles
+from streamer.views.feeds import known_feeds
 
 # An alert waits a moment before it is sent.
 _USUAL_WAIT = timedelta(minutes=5)
@@ -46,7 +47,7 @@ def troubles(store: Store, surroundings: Surroundings) -> Troubles:
     feeds: list[FeedStatus] = []
     rejected = rejected_articles(store.notes)
     try:
-        feeds = feed_statuses(surroundings.feeds) if surroundings.feeds else []
+        feeds = known_feeds(store.notes, surroundings.feeds)
         rejected += surroundings.rejected()
     except NewsrankError as error:
         attention.append(str(error).removesuffix("."))

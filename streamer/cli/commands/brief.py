@@ -43,12 +43,18 @@ def brief(
         lists, span = read_lists(store, watchlist), read_span(store, since, until)
         attention = troubles(store, surroundings_of(settings, store)).attention
         receivers = [(each, receiver_for(each.name, settings.get(IndexSettings))) for each in lists if send]
+        faults = []
         for each, receiver in receivers:
             own = briefs.brief(store, [each], span, attention=attention)
-            send_document(receiver, f"{title_of(own)}: {each.name}", to_text(own), to_html(own))
-            note(f"Sent the brief of {each.name}.")
+            try:
+                send_document(receiver, f"{title_of(own)}: {each.name}", to_text(own), to_html(own))
+                note(f"Sent the brief of {each.name}.")
+            except NewsrankError as error:  # The other lists still get theirs.
+                faults.append(str(error))
         if output or not send:
             found = briefs.brief(store, lists, span, attention=attention)
             is_html = output and output.suffix.lower() != ".md"
             content = (to_html(found) if is_html else to_markdown(found)).encode()
             (output.write_bytes if output else sys.stdout.buffer.write)(content)
+    if faults:
+        raise NewsrankError(" ".join(faults))

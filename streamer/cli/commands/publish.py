@@ -22,6 +22,8 @@ def publish(
     once: Annotated[bool, typer.Option("--once", help="Read feeds once, and don't follow them.")] = False,
 ) -> None:
     """Send articles to Kafka, each keyed by its id."""
+    from contextlib import nullcontext
+
     from streamer.cli.progress import progress
     from streamer.kafka.publisher import Publisher
     from streamer.kafka.publishing import open_register, send_record
@@ -31,17 +33,21 @@ def publish(
     from streamer.settings.service import ServiceSettings
     from streamer.settings.store import StoreSettings
     from streamer.sources.batches import in_batches
+    from streamer.stores.opening import open_elasticsearch
+    from streamer.views.feeds import sharing_statuses
     from streamer.wiring.inputs import open_inputs, publishing_state
 
     configure_logging(settings.get(ServiceSettings))
-    kafka = settings.get(KafkaSettings)
+    kafka, search = settings.get(KafkaSettings), settings.get(StoreSettings)
     topics = Topics(kafka)
     state = publishing_state(kafka)
     inputs = open_inputs(names, settings, follow=not once, state=state)
     topics.prepare(topics.articles)
     tally: Counter[str] = Counter()
     with (
-        open_register(state, settings.get(StoreSettings)) as register,
+        open_elasticsearch(search) if search.elasticsearch else nullcontext() as store,
+        sharing_statuses(state, store.notes) if store else nullcontext(),
+        open_register(state, store, keep_days=search.keep_days) as register,
         Publisher(kafka, topics, on_failure=inputs.stop) as publisher,
         progress("Publishing", inputs) as advance,
     ):

@@ -130,3 +130,19 @@ def test_the_brief_is_sent_to_its_lists_destination(newsrank, monkeypatch):
         assert newsrank("brief --send").exit_code == 0
     assert mails[0]["Subject"] == "Brief, 6 to 12 Mar 2026: watch"
     assert "<blockquote>Acme was fined." in mails[0].get_body(["html"]).get_content()
+
+
+@pytest.mark.parametrize("store", ["sqlite"], indirect=True)
+def test_a_destination_that_fails_keeps_no_other_list_from_its_brief(newsrank, monkeypatch):
+    newsrank("watchlist add another Acme")
+    posts = []
+    with (
+        scripted_server(lambda _: (503, {}, b"")) as failing,
+        scripted_server(lambda body: (posts.append(json.loads(body)) or 200, {}, b"ok")) as working,
+    ):
+        monkeypatch.setenv("NEWSRANK_DESTINATIONS", f"another={failing}")
+        monkeypatch.setenv("NEWSRANK_WEBHOOK", working)
+        fault = newsrank("brief --send").exception
+
+    assert "another was not delivered: it answers HTTP 503" in str(fault)
+    assert [post["brief"] for post in posts] == ["Brief, 6 to 12 Mar 2026: watch"]

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from schemas.mappings import MAPPINGS
+from streamer.views.status import Surroundings, troubles
 from tests.results import ranked, version
 from tests.rig.scripted import RAISE
 from tests.servers.base import free_port
@@ -23,6 +24,18 @@ def test_publish_reports_a_bad_record_and_sends_the_rest(deployment):
         for message in deployment.read(deployment.topics.articles)
     }
     assert sent == {b"a": "Rain is on the way", b"b": "The sun is out"}
+
+
+def test_a_page_on_another_machine_learns_of_the_feeds_that_publish_polls(deployment, elasticsearch_store):
+    addresses = [f"http://127.0.0.1:{free_port()}/{name}.xml?key=secret" for name in ("post", "wire")]
+    for address in addresses:
+        deployment.run("publish", "--once", address)
+
+    found = troubles(elasticsearch_store, Surroundings())
+
+    assert sorted(feed.name.partition(".xml")[0][-4:] for feed in found.feeds) == ["post", "wire"]
+    assert found.attention == ["Failing feeds: 2"]
+    assert "secret" not in found.model_dump_json()
 
 
 def test_rejections_are_listed_and_sent_again_unless_a_newer_version_came(deployment, traffic):
