@@ -10,10 +10,10 @@ from functools import partial
 from pathlib import Path
 
 from schemas.errors import NewsrankError
+from streamer.chore import Chore
 from streamer.embedded.folder import describe_ranking, open_for_writing
 from streamer.embedded.service import EmbeddedService
 from streamer.embedded.termination import Terminated, Termination
-from streamer.forgetting.chore import Chore
 from streamer.forgetting.retention import erase_if_due
 from streamer.garbage import collect_seldom
 from streamer.ids.register import IdRegister

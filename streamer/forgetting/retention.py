@@ -73,6 +73,6 @@ class Retention:
                 for each in held.values()
                 if each.time < cutoff
             ]
-            self._store.refresh()
+            self._store.refresh(entities=False)
         # A replay of what they deleted would be too old as well.
         self._store.forget_deletions(before=cutoff)

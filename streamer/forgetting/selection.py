@@ -42,7 +42,7 @@ class Selection:
             yield from (distinct[at : at + _IDS_AT_ONCE] for at in range(0, len(distinct), _IDS_AT_ONCE))
             return
         while True:
-            store.refresh()
+            store.refresh(entities=False)
             if not (ids := store.find_ids(Search(source=self.source, until=self.before, limit=_IDS_AT_ONCE))):
                 return
             yield ids

@@ -150,7 +150,7 @@ class Indexer:
             self._alerter.close()
 
     def _load_tracker(self) -> Tracker:
-        self._store.refresh()
+        self._store.refresh(entities=False)
         capacity, span = self._settings.story_capacity, timedelta(days=self._settings.story_days)
         return Tracker(self._sketches(), self._store.get_by_keys, capacity=capacity, span=span)
 

@@ -9,7 +9,7 @@ from itertools import islice
 from schemas.ranked import RankedArticle
 from schemas.rejection import Rejection
 from schemas.versions import SCHEMA_VERSION
-from streamer.forgetting.chore import Chore
+from streamer.chore import Chore
 from streamer.forgetting.retention import Retention, erase_if_due
 from streamer.indexing.indexer import Change
 from streamer.kafka.agent import Outputs

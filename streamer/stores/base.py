@@ -86,8 +86,11 @@ class Store(ABC):
         """
 
     @abstractmethod
-    def refresh(self) -> None:
-        """Lets searches see all that has been written. `get` and `deletions` always do."""
+    def refresh(self, *, entities: bool = True) -> None:
+        """Lets searches see all that has been written. `get` and `deletions` always do.
+
+        For the `entities`, that takes a time which grows with the store.
+        """
 
     @abstractmethod
     def get(self, ids: Collection[str]) -> dict[str, StoredArticle]:

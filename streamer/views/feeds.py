@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from schemas.errors import NewsrankError
-from streamer.forgetting.chore import Chore
+from streamer.chore import Chore
 from streamer.sources.feeds.memory import KEEP_SECONDS, FeedStatus, feed_statuses
 from streamer.stores.notes import Notes
 

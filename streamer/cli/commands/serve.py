@@ -26,8 +26,8 @@ def serve(settings: Settings) -> None:
     from contextlib import suppress
     from dataclasses import replace
 
+    from streamer.chore import Chore
     from streamer.embedded.termination import Terminated, Termination
-    from streamer.forgetting.chore import Chore
     from streamer.garbage import collect_seldom
     from streamer.monitoring import server
     from streamer.monitoring.health import Health

@@ -53,9 +53,9 @@ class ElasticsearchStore(Store):
     def write(self, updates: Iterable[Update]) -> list[Refusal]:
         return Writer(self._connection, self._aliases).write(updates)
 
-    def refresh(self) -> None:
+    def refresh(self, *, entities: bool = True) -> None:
         # Indices of format 1 can be read before they are upgraded, and are fewer.
-        aliases = ",".join(self._aliases.values())
+        aliases = ",".join(alias for kind, alias in self._aliases.items() if entities or kind != "entities")
         self._connection.request("POST", f"/{aliases}/_refresh?ignore_unavailable=true")
 
     def get(self, ids: Collection[str]) -> dict[str, StoredArticle]:

@@ -102,7 +102,7 @@ class SqliteStore(Store):
         """Gives back the disk that the log took while a slow reader kept it from being reused."""
         return self._database.empty_log()
 
-    def refresh(self) -> None:
+    def refresh(self, *, entities: bool = True) -> None:
         """A commit is seen at once."""
 
     def get(self, ids: Collection[str]) -> dict[str, StoredArticle]:
