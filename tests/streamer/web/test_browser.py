@@ -47,7 +47,7 @@ def test_now_shows_an_archive_as_of_its_newest_article_and_steps_back_in_time(pa
     expect(trend.get_by_role("img")).to_be_visible()
     story = section(page, "Live stories").get_by_role("listitem").first
     expect(story).to_contain_text(re.compile(r"Fire at Brindle Works\s+2 articles \(1 copy\)\s+2 outlets"))
-    expect(section(page, "Alerts")).to_contain_text("Ada Okafor, who leads Brindle Works")
+    expect(section(page, "Alerts")).to_contain_text("A fire closed the foundry of Brindle Works")
     expect(section(page, "Activity")).to_contain_text(re.compile(r"Articles\s+3\s.*27 articles stored", re.S))
 
     page.get_by_role("link", name="Earlier").click()
