@@ -61,9 +61,9 @@ class Backend:
             if given and given not in known and not self.store.find_ids(wanted):
                 raise NewsrankError(f"{name}: no article has {given!r}. Use one of {', '.join(known)}.")
 
-    def brief(self, query: DeskQuery, part: slice = slice(None)) -> Brief:
+    def brief(self, query: DeskQuery, part: slice = slice(None), status: Troubles | None = None) -> Brief:
         lists, span = chosen_lists(self.store, query.watchlist), closed(self.store, query.period)
-        return brief(self.store, lists, span, attention=self.status().attention, part=part)
+        return brief(self.store, lists, span, attention=(status or self.status()).attention, part=part)
 
     def recent_days(self, *lengths: int) -> dict[int, str]:
         """The first day of each period that ends with the newest article's."""

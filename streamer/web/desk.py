@@ -20,7 +20,7 @@ from streamer.web.rendering import render
 
 router = APIRouter(include_in_schema=False)
 
-_SECTIONS_A_PAGE = 20
+_SECTIONS_A_PAGE = 15
 
 
 class _BriefPage(queries.DeskQuery):
@@ -55,14 +55,15 @@ def show_portfolio(request: Request, backend: Served) -> HTMLResponse:
 @router.get("/brief")
 def show_brief(request: Request, backend: Served) -> HTMLResponse:
     query = _BriefPage.from_link(request.query_params)
-    end = query.page * _SECTIONS_A_PAGE
-    found = backend.brief(query, slice(end - _SECTIONS_A_PAGE, end))
+    end, status = query.page * _SECTIONS_A_PAGE, backend.status()
+    found = backend.brief(query, slice(end - _SECTIONS_A_PAGE, end), status)
     return render(
         request,
         "brief.html",
         **_frame(backend, ClosedPeriod(found.since, found.until)),
         lists=backend.watchlists.all(),
         brief=found,
+        status=status,
         page=query.page,
         last_page=max(1, math.ceil(found.with_news / _SECTIONS_A_PAGE)),
     )

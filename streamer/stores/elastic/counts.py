@@ -24,9 +24,11 @@ from streamer.stores.elastic.grouping import (
     USUAL_NAME,
     aggregate,
     for_each,
+    hit_fields,
+    top_hits,
     usual_name,
 )
-from streamer.stores.elastic.search import between, sources, time_range
+from streamer.stores.elastic.search import between, time_range
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _COVERAGE = {
@@ -36,6 +38,7 @@ _COVERAGE = {
 }
 _SPAN = {"first": {"min": {"field": "time"}}, "last": {"max": {"field": "time"}}}
 _MOST_LABELS = 1000
+_SAMPLED = 5000
 _PROMINENT = {"term": {"prominent": True}}
 
 
@@ -64,10 +67,7 @@ class ElasticsearchCounts(Counts):
 
     def names(self, entity_ids: Collection[str]) -> dict[str, tuple[str, str]]:
         if len(entity_ids) > FEW_GROUPS:
-            some = {"some": {"sampler": {"shard_size": NAMES_COMPARED}, "aggs": USUAL_NAME}}
-            found = {
-                id: each["some"] for id, each in self._each("entities", "id", entity_ids, [], some).items()
-            }
+            found = self._sample_names(entity_ids)
         else:
             few = {"size": 0, "terminate_after": NAMES_COMPARED, "aggs": USUAL_NAME}
             searches = ({"query": _all([{"term": {"id": id}}]), **few} for id in entity_ids)
@@ -107,7 +107,7 @@ class ElasticsearchCounts(Counts):
         )
 
     def relations(self, entity_id: str, period: Period, *, limit: int) -> dict[str, RelationCounts]:
-        latest = {"latest": {"top_hits": {"size": 1, "sort": [{"time": "desc"}], "_source": ["article_id"]}}}
+        latest = {"latest": top_hits([{"time": "desc"}], ["article_id"])}
         # Documents of format 1 have them in `links`.
         both = {
             field: {"terms": {"field": field, "size": 2 * limit, **AMONG_FEW}, "aggs": latest}
@@ -118,7 +118,7 @@ class ElasticsearchCounts(Counts):
         articles = {}
         for bucket in (bucket for field in both for bucket in found[field]["buckets"]):
             counts[bucket["key"]] += bucket["doc_count"]
-            articles[bucket["key"]] = sources(bucket["latest"])[0]["article_id"]
+            articles[bucket["key"]] = hit_fields(bucket["latest"])[0]["article_id"][0]
         commonest = sorted(counts, key=lambda relation: (-counts[relation], relation))[:limit]
         return {relation: RelationCounts(counts[relation], articles[relation]) for relation in commonest}
 
@@ -146,13 +146,12 @@ class ElasticsearchCounts(Counts):
         return by_count(_counts(self._each("articles", "story", story_ids, [], {})))
 
     def stories(self, story_ids: Collection[str]) -> dict[str, StoryCounts]:
-        first_article = {"size": 1, "sort": ["time", "revision"], "_source": ["id"]}
         figures = {
             **_SPAN,
-            "first_article": {"top_hits": first_article},
+            "first_article": top_hits([{"time": "asc"}, {"revision": "asc"}], ["id"]),
             "developments": {
                 "filter": {"range": {"novelty": {"gte": DEVELOPMENT}}},
-                "aggs": {"latest": {"top_hits": {**first_article, "sort": {"revision": "desc"}}}},
+                "aggs": {"latest": top_hits([{"revision": "desc"}], ["id"])},
             },
             "duplicates": {"filter": {"exists": {"field": "duplicate_of"}}},
             "sources": {"terms": {"field": "source", "size": MOST_SOURCES}},
@@ -160,10 +159,8 @@ class ElasticsearchCounts(Counts):
         return {
             id: StoryCounts(
                 id=id,
-                first_article=sources(found["first_article"])[0]["id"],
-                latest_development=(
-                    sources(found["developments"]["latest"]) or sources(found["first_article"])
-                )[0]["id"],
+                first_article=(first := hit_fields(found["first_article"]))[0]["id"][0],
+                latest_development=(hit_fields(found["developments"]["latest"]) or first)[0]["id"][0],
                 articles=found["doc_count"],
                 duplicates=found["duplicates"]["doc_count"],
                 sources=list(merge_outlets({b["key"]: b["doc_count"] for b in found["sources"]["buckets"]})),
@@ -173,12 +170,25 @@ class ElasticsearchCounts(Counts):
             for id, found in self._each("articles", "story", story_ids, [], figures).items()
         }
 
+    def _sample_names(self, entity_ids: Collection[str]) -> dict[str, Json]:
+        """Most documents are of a few entities. So it reads some, and asks again for those it missed."""
+        found: dict[str, Json] = {}
+        some = {"some": {"sampler": {"shard_size": NAMES_COMPARED}, "aggs": USUAL_NAME}}
+        while missing := [id for id in entity_ids if id not in found]:
+            each = {"each": {"terms": {"field": "id", "size": len(missing)}, "aggs": some}}
+            wanted = [{"terms": {"id": missing}}]
+            buckets = self._aggregate("entities", wanted, each, terminate_after=_SAMPLED)["each"]["buckets"]
+            found |= {bucket["key"]: bucket["some"] for bucket in buckets}
+            if sum(bucket["doc_count"] for bucket in buckets) < _SAMPLED:
+                break
+        return found
+
     def _count_labels(self, field: str, entity_id: str, period: Period) -> dict[str, int]:
         terms = {"field": field, "size": _MOST_LABELS}
         return _counts(self._buckets("entities", _appearances_of(entity_id, period), terms, {}))
 
-    def _aggregate(self, kind: str, filters: list[Json], aggregations: Json) -> Json:
-        return aggregate(self._connection, self._aliases[kind], filters, aggregations)
+    def _aggregate(self, kind: str, filters: list[Json], aggregations: Json, **options: object) -> Json:
+        return aggregate(self._connection, self._aliases[kind], filters, aggregations, **options)
 
     def _buckets(self, kind: str, filters: list[Json], terms: Json, within: Json) -> dict[str, Json]:
         found = self._aggregate(kind, filters, {"groups": {"terms": terms, "aggs": within}})

@@ -1,13 +1,21 @@
 """Digests as Elasticsearch aggregations."""
 
 from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 
 from streamer.stores.counts import Period, by_count
 from streamer.stores.digests import CLEAR_TONES, Digest, Digests, Group, Headline, Known, Report
 from streamer.stores.elastic.connection import Connection, Json
-from streamer.stores.elastic.grouping import AMONG_FEW, USUAL_NAME, aggregate, for_each, usual_name
-from streamer.stores.elastic.search import between, sources, time_range
+from streamer.stores.elastic.grouping import (
+    AMONG_FEW,
+    USUAL_NAME,
+    aggregate,
+    for_each,
+    hit_fields,
+    top_hits,
+    usual_name,
+)
+from streamer.stores.elastic.search import between, time_range
 
 # The server allows 65,536 buckets in an answer, and a digest has some twenty.
 _DIGESTS_AT_ONCE = 2000
@@ -16,22 +24,15 @@ _OF_SEVERAL_AT_ONCE = 100
 _MOST_LABELS = 100
 _APPEARANCES_COMPARED = 1000
 _ARTICLES = {"articles": {"cardinality": {"field": "article_key", "precision_threshold": 3000}}}
-_LATEST = {
-    "size": 1,
-    "sort": [
+_LATEST = top_hits(
+    [
         {"main": "desc"},
         {"is_development": {"order": "desc", "unmapped_type": "boolean", "missing": 0}},
         {"time": "desc"},
     ],
-    "_source": ["article_id", "id", "title", "time", "main"],
-}
-# From doc values, so that no document is unpacked.
-_REPORT = {
-    "stored_fields": "_none_",
-    "docvalue_fields": [
-        *("article_id", "id", "story", "time", "main", "is_development", "prominent", "tone_label", "events")
-    ],
-}
+    ["article_id", "id", "title", "time", "main"],
+)
+_REPORT = ("article_id", "id", "story", "time", "main", "is_development", "prominent", "tone_label", "events")
 _KINDS_OF_REPORT: dict[str, tuple[Json, list[Json]]] = {
     "main": ({"main": True}, [{"time": "desc"}]),
     **{tone: ({"tone_label": tone}, [{"salience": "desc"}, {"time": "desc"}]) for tone in CLEAR_TONES},
@@ -80,20 +81,17 @@ class ElasticsearchDigests(Digests):
 
     def reports(self, groups: Sequence[Group], period: Period, *, limit: int) -> list[list[Report]]:
         kinds = {
-            kind: {
-                "filter": {"term": term},
-                "aggs": {"best": {"top_hits": {**_REPORT, "sort": order, "size": limit}}},
-            }
+            kind: {"filter": {"term": term}, "aggs": {"best": top_hits(order, _REPORT, size=limit)}}
             for kind, (term, order) in _KINDS_OF_REPORT.items()
         }
         return [
-            [_report(hit["fields"]) for kind in kinds if each for hit in each[kind]["best"]["hits"]["hits"]]
+            [_report(fields) for kind in kinds if each for fields in hit_fields(each[kind]["best"])]
             for each in self._each("entities", groups, period, kinds)
         ]
 
     def headlines(self, groups: Sequence[Group], period: Period) -> list[Headline | None]:
-        found = self._each("entities", groups, period, {"latest": {"top_hits": _LATEST}})
-        return [_headline(sources(each["latest"])[0]) if each else None for each in found]
+        found = self._each("entities", groups, period, {"latest": _LATEST})
+        return [_headline(hit_fields(each["latest"])[0]) if each else None for each in found]
 
     def named(self, words: Sequence[str], *, limit: int, is_finished: bool = False) -> list[Known]:
         filters = [
@@ -153,6 +151,7 @@ def _report(fields: Json) -> Report:
     )
 
 
-def _headline(found: Json) -> Headline:
-    time = datetime.fromisoformat(found["time"]).astimezone(UTC)
-    return Headline(found["article_id"], found["id"], found["title"], time, found["main"])
+def _headline(fields: Json) -> Headline:
+    first = {name: values[0] for name, values in fields.items()}
+    time = datetime.fromisoformat(first["time"])
+    return Headline(first["article_id"], first["id"], first["title"], time, first["main"])

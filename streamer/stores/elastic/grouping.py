@@ -56,3 +56,13 @@ def usual_name(bucket: Json) -> tuple[str, str] | None:
     """The name and the type that `USUAL_NAME` found."""
     names, types = bucket["name"]["buckets"], bucket["type"]["buckets"]
     return (names[0]["key"], types[0]["key"]) if names else None
+
+
+def top_hits(order: Sequence[Json], fields: Sequence[str], *, size: int = 1) -> Json:
+    """The fields come from doc values, since unpacking a document for each bucket takes far longer."""
+    return {"top_hits": {"sort": order, "size": size, "stored_fields": "_none_", "docvalue_fields": fields}}
+
+
+def hit_fields(found: Json) -> list[dict[str, list[Any]]]:
+    """What `top_hits` found. Each field has a list of values."""
+    return [hit["fields"] for hit in found["hits"]["hits"]]

@@ -57,7 +57,8 @@ def test_a_name_counts_an_article_once_for_all_the_entities_that_it_alerted_on(
     assert store.alerts.matched("other") == {}
 
 
-def test_a_long_list_gives_the_same_as_a_short_one(store, index):
+def test_a_long_list_gives_the_same_as_a_short_one(store, index, monkeypatch):
+    monkeypatch.setattr("streamer.stores.elastic.counts._SAMPLED", 7)
     names = [f"Firm{number} Works" for number in range(30)]
     cast = {f"organization:{name}": 0.9 for name in names}
     index(
