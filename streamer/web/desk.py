@@ -20,7 +20,7 @@ from streamer.web.rendering import render
 
 router = APIRouter(include_in_schema=False)
 
-_SECTIONS_A_PAGE = 15
+_SECTIONS_A_PAGE = 10
 
 
 class _BriefPage(queries.DeskQuery):
