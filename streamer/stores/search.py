@@ -102,6 +102,11 @@ class Search:
         return bool(self.words) or self.among is not None
 
     @property
+    def is_for_one_entity(self) -> bool:
+        """If so, no article matches twice."""
+        return self.names_entities and len(self.entity_ids) == 1 and not self.names
+
+    @property
     def needs_entity(self) -> bool:
         """Whether it keeps only certain entities, or those with some tone or event."""
         return bool(self.tone or self.event) or self.among is not None

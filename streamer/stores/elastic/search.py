@@ -45,7 +45,7 @@ def _match_entities(connection: Connection, aliases: Mapping[str, str], search: 
     if search.names and search.is_by_salience:
         query["should"] = {"constant_score": {"filter": {"terms": {"id": search.entity_ids}}}}
         by_salience.insert(0, {"_score": "desc"})
-    is_lone = search.names_entities and len(search.entity_ids) == 1 and not search.names
+    is_lone = search.is_for_one_entity
     is_narrowed = any(wanted.values()) or search.relation
     articles = {"cardinality": {"field": "article_key", "precision_threshold": _MOST_EXACT_COUNT}}
     answer = connection.search(

@@ -53,7 +53,7 @@ def match(connection: sqlite3.Connection, search: Search) -> Matches:
     }
     tables, kinds = [], []
     if search.finds_entities:
-        tables.append(f"named AS MATERIALIZED ({_best_entities(search, on_numbers, on_articles)})")
+        tables.append(f"named AS ({_best_entities(search, on_numbers, on_articles)})")
         kinds.append("SELECT article, appearance, kind, salience, time FROM named")
     if search.finds_articles:
         on_numbers[f"IN ({with_words})"] = search.words
@@ -104,11 +104,12 @@ def _best_entities(search: Search, on_numbers: dict[str, Any], on_articles: dict
         _IS_OF_TYPE: search.type,
         of_article: any(on_articles.values()),
     }
+    passing = f"FROM ({rows}) AS found WHERE {_all(conditions)}"
+    columns = "article, number AS appearance, kind, salience, time"
+    if search.is_for_one_entity:
+        return f"SELECT {columns} {passing}"
     # An article's rows are numbered by rank. Beside min(), SQLite takes the other columns from the least.
-    return f"""
-        SELECT article, number AS appearance, kind, salience, time, min(number + (kind << 48))
-        FROM ({rows}) AS found WHERE {_all(conditions)} GROUP BY article
-    """
+    return f"SELECT {columns}, min(number + (kind << 48)) {passing} GROUP BY article"
 
 
 def _all(conditions: dict[str, Any]) -> str:
