@@ -1,6 +1,11 @@
 """When a long-running process looks for reference cycles."""
 
 import gc
+from functools import cache
+
+from streamer.chore import Chore
+
+_SECONDS_BETWEEN = 60
 
 
 def collect_seldom(objects_between: int = 200_000) -> None:
@@ -8,3 +13,10 @@ def collect_seldom(objects_between: int = 200_000) -> None:
     and double that of every few pages."""
     gc.freeze()
     gc.set_threshold(objects_between)
+    _collect_by_the_clock()
+
+
+@cache
+def _collect_by_the_clock() -> Chore:
+    """A cycle of few objects, such as a traceback, may hold a whole batch of text."""
+    return Chore("collect garbage", gc.collect, every=_SECONDS_BETWEEN)

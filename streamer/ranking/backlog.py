@@ -37,7 +37,7 @@ class Backlog:
         self._most_a_call = most_a_call
         self._changed = threading.Condition()
         self._waiting: deque[Task] = deque()
-        self._unfinished: set[_Batch] = set()
+        self._unfinished: set[Future[list[Outcome]]] = set()
         self._error: BaseException | None = None
 
     def __len__(self) -> int:
@@ -51,8 +51,9 @@ class Backlog:
             elif not items:
                 batch.future.set_result([])
             else:
-                self._unfinished.add(batch)
-                batch.future.add_done_callback(lambda _: self._unfinished.discard(batch))
+                self._unfinished.add(batch.future)
+                # A callback that held the batch would form a cycle, and keep its results until a collection.
+                batch.future.add_done_callback(self._unfinished.discard)
                 self._waiting.extend(Task(item, batch, place) for place, item in enumerate(items))
                 self._changed.notify()
         return batch.future
@@ -87,7 +88,7 @@ class Backlog:
         """Every batch, now or later, ends with the first such error."""
         with self._changed:
             self._error = self._error or error
-            for batch in list(self._unfinished):
+            for future in list(self._unfinished):
                 with suppress(InvalidStateError):
-                    batch.future.set_exception(self._error)
+                    future.set_exception(self._error)
             self._changed.notify_all()
