@@ -24,11 +24,10 @@ from streamer.stores.elastic.grouping import (
     USUAL_NAME,
     aggregate,
     for_each,
-    hit_fields,
     top_hits,
     usual_name,
 )
-from streamer.stores.elastic.search import between, time_range
+from streamer.stores.elastic.search import between, hit_fields, time_range
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _COVERAGE = {

@@ -6,16 +6,8 @@ from datetime import datetime
 from streamer.stores.counts import Period, by_count
 from streamer.stores.digests import CLEAR_TONES, Digest, Digests, Group, Headline, Known, Report
 from streamer.stores.elastic.connection import Connection, Json
-from streamer.stores.elastic.grouping import (
-    AMONG_FEW,
-    USUAL_NAME,
-    aggregate,
-    for_each,
-    hit_fields,
-    top_hits,
-    usual_name,
-)
-from streamer.stores.elastic.search import between, time_range
+from streamer.stores.elastic.grouping import AMONG_FEW, USUAL_NAME, aggregate, for_each, top_hits, usual_name
+from streamer.stores.elastic.search import between, hit_fields, time_range
 
 # The server allows 65,536 buckets in an answer, and a digest has some twenty.
 _DIGESTS_AT_ONCE = 2000

@@ -9,6 +9,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from streamer.stores.elastic.connection import Connection, Json
+from streamer.stores.elastic.search import doc_values
 
 FEW_GROUPS = 25
 _FILTERS_AT_ONCE = 1000  # A server may refuse more than 1,024.
@@ -59,10 +60,4 @@ def usual_name(bucket: Json) -> tuple[str, str] | None:
 
 
 def top_hits(order: Sequence[Json], fields: Sequence[str], *, size: int = 1) -> Json:
-    """The fields come from doc values, since unpacking a document for each bucket takes far longer."""
-    return {"top_hits": {"sort": order, "size": size, "stored_fields": "_none_", "docvalue_fields": fields}}
-
-
-def hit_fields(found: Json) -> list[dict[str, list[Any]]]:
-    """What `top_hits` found. Each field has a list of values."""
-    return [hit["fields"] for hit in found["hits"]["hits"]]
+    return {"top_hits": {"sort": order, "size": size, **doc_values(*fields)}}

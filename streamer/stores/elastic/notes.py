@@ -3,6 +3,7 @@
 from http import HTTPStatus
 
 from streamer.stores.elastic.connection import Connection, ServerError
+from streamer.stores.elastic.search import doc_values, hit_fields
 from streamer.stores.errors import StoreUnavailableError
 from streamer.stores.keys import key_of
 from streamer.stores.notes import Note, Notes
@@ -16,16 +17,10 @@ class ElasticsearchNotes(Notes):
         self._alias = alias
 
     def versions(self, kind: str) -> dict[str, int]:
-        # From doc values, so that long contents aren't unpacked.
-        body = {
-            "query": {"term": {"kind": kind}},
-            "stored_fields": "_none_",
-            "docvalue_fields": ["name", "version"],
-            "size": _MOST_NOTES,
-        }
+        body = {"query": {"term": {"kind": kind}}, **doc_values("name", "version"), "size": _MOST_NOTES}
         path = f"/{self._alias}/_search?ignore_unavailable=true&allow_partial_search_results=false"
-        hits = self._connection.request("POST", path, body)["hits"]["hits"]
-        return {hit["fields"]["name"][0]: hit["fields"]["version"][0] for hit in hits}
+        hits = hit_fields(self._connection.request("POST", path, body))
+        return {hit["name"][0]: hit["version"][0] for hit in hits}
 
     def get(self, kind: str, name: str) -> Note:
         try:

@@ -10,6 +10,7 @@ from schemas.stored import StoredArticle
 from streamer.stores.base import Refusal, Update
 from streamer.stores.elastic.bulk import action_on, send
 from streamer.stores.elastic.connection import Connection, Json
+from streamer.stores.elastic.search import doc_values, hit_fields
 from streamer.stores.elastic.writing import Writer
 from streamer.stores.keys import key_of
 from streamer.stores.relinking import Relinking
@@ -88,13 +89,10 @@ class ElasticsearchRelinking(Relinking):
         keys = list(map(key_of, ids))
         body = {
             "query": {"ids": {"values": keys}},
-            "stored_fields": "_none_",
-            "docvalue_fields": ["id", "revision", "sketch"],
+            **doc_values("id", "revision", "sketch"),
             "size": len(keys),
         }
-        hits = [
-            hit["fields"] for hit in self._connection.search(self._aliases["articles"], body)["hits"]["hits"]
-        ]
+        hits = hit_fields(self._connection.search(self._aliases["articles"], body))
         there = {found["id"] for found in self._connection.fetch(self._aliases["articles"], keys, ["id"])}
         return {
             hit["id"][0]: (hit["revision"][0], hit.get("sketch", [""])[0])

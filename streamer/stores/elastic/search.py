@@ -154,6 +154,16 @@ def sources(answer: Json) -> list[Json]:
     return [hit["_source"] for hit in answer["hits"]["hits"]]
 
 
+def doc_values(*fields: str) -> Json:
+    """Asks for just these fields, so that no document is unpacked. `hit_fields` reads the answer."""
+    return {"stored_fields": "_none_", "docvalue_fields": fields}
+
+
+def hit_fields(answer: Json) -> list[Json]:
+    """Each field has a list of values."""
+    return [hit["fields"] for hit in answer["hits"]["hits"]]
+
+
 def time_range(period: Period, lower: str, upper: str) -> dict[str, str]:
     ends = {lower: period.since, upper: period.until}
     return {name: time.isoformat(timespec="milliseconds") for name, time in ends.items() if time}

@@ -19,7 +19,7 @@ from streamer.stores.elastic.digests import ElasticsearchDigests
 from streamer.stores.elastic.indices import Indices
 from streamer.stores.elastic.notes import ElasticsearchNotes
 from streamer.stores.elastic.relinking import ElasticsearchRelinking
-from streamer.stores.elastic.search import between, match
+from streamer.stores.elastic.search import between, doc_values, match
 from streamer.stores.elastic.writing import Writer
 from streamer.stores.keys import key_of
 from streamer.stores.search import Matches, Search
@@ -126,8 +126,7 @@ class ElasticsearchStore(Store):
         body = {
             "query": {"bool": {"must_not": {"exists": {"field": "duplicate_of"}}}},
             "sort": [{"revision": "desc"}, {"key": "desc"}],
-            "stored_fields": "_none_",
-            "docvalue_fields": ["id", "sketch"],
+            **doc_values("id", "sketch"),
             "size": min(limit, 5000),
         }
         for hit in islice(self._scan(body), limit):
@@ -138,8 +137,7 @@ class ElasticsearchStore(Store):
         """Each article's id and revision."""
         body = {
             "sort": [{"revision": "asc"}, {"key": "asc"}],
-            "stored_fields": "_none_",
-            "docvalue_fields": ["id"],
+            **doc_values("id"),
             "size": 5000,
         }
         return ((hit["fields"]["id"][0], hit["sort"][0]) for hit in self._scan(body))
