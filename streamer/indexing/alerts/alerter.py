@@ -98,11 +98,11 @@ class Alerter:
                 if correction.id not in stored_before:
                     new[correction.id] = self._addressed(correction, is_wanted=old.delivery != "past")
             for match in matches:
-                if (alert := history.news(article, match)) and is_past(article, match):
-                    past.append(alert.model_copy(update={"delivery": "past", "raised": article.received}))
+                alert = history.news(article, match, is_past=is_past(article, match))
+                if alert and alert.delivery == "past":
+                    past.append(alert)
                 elif alert:
                     new[alert.id] = self._addressed(alert)
-        history.alerts |= {alert.id: alert for alert in past}
         try:
             self._log.add([*past, *new.values()])
             self._log.amend(corrected)

@@ -28,9 +28,9 @@ def record_past_matches(store: Store, watchlist: Watchlist, knowledge: Knowledge
     stories, article_ids = {article.story for article, _ in found}, {article.id for article, _ in found}
     history = History(store.alerts, stories=stories, article_ids=article_ids)
     past = [
-        alert.model_copy(update={"delivery": "past", "raised": article.received})
+        alert
         for article, match in sorted(found, key=lambda each: (each[0].received, each[0].revision))
-        if (alert := history.news(article, match))
+        if (alert := history.news(article, match, is_past=True))
     ]
     store.alerts.add(past)
     return past

@@ -43,8 +43,8 @@ class History:
         self._add(log.every(AlertFilter(stories=stories)) if stories else ())
         self._add(log.every(AlertFilter(article_ids=article_ids)) if article_ids else ())
 
-    def news(self, article: StoredArticle, match: RowMatch) -> Alert | None:
-        """The alert that a match is due, if any."""
+    def news(self, article: StoredArticle, match: RowMatch, *, is_past: bool = False) -> Alert | None:
+        """The alert that a match is due, if any. One that `is_past` is to be listed, and never sent."""
         of_article = [alert for alert in self._by_article[article.id] if _is_about(alert, match)]
         if any(alert.revision >= article.revision for alert in of_article):
             return None
@@ -68,6 +68,8 @@ class History:
             alert = alert.model_copy(
                 update={"tone": None, "events": [e for e in alert.events if e not in told]}
             )
+        if is_past:
+            alert = alert.model_copy(update={"delivery": "past", "raised": article.received})
         return next(iter(self._add([alert])), None)
 
     def corrections(self, article: StoredArticle) -> Iterator[tuple[Alert, Alert]]:
