@@ -40,8 +40,10 @@ function show(fresh) {
   if (main.isEqualNode(fresh)) return "";
   if (focused?.closest("form")) return "Updates are paused while you are in a field.";
   if (!getSelection().isCollapsed) return "Updates are paused while text is selected.";
+  // A name that has left one list may still stand in another, far down the page.
+  const keyOf = (link) => `${link.closest("section")?.getAttribute("aria-labelledby")} ${link.getAttribute("href")}`;
   const twinOf = (link) => {
-    const alike = (root) => [...root.querySelectorAll("a")].filter((each) => each.getAttribute("href") === link.getAttribute("href"));
+    const alike = (root) => [...root.querySelectorAll("a")].filter((each) => keyOf(each) === keyOf(link));
     return alike(fresh)[alike(main).indexOf(link)];
   };
   const topOf = (element) => element.getBoundingClientRect().top;

@@ -93,3 +93,27 @@ def test_now_says_when_it_is_paused_and_keeps_the_place_on_a_phone(
     expect(page.get_by_role("link", name="Story 4")).to_be_attached()
     expect(page.get_by_text("Updates are paused")).to_have_count(0)
     assert anchor.bounding_box()["y"] == pytest.approx(before, abs=2)
+
+
+def test_the_place_is_kept_when_the_name_in_view_stops_trending_and_is_still_in_a_story(
+    open_page, start_site, sqlite_store, start_indexer
+):
+    def story(name, salience, hours):
+        cast = {f"organization:{name}": salience}
+        return ranked(name, f"{name} {name}a {name}b.", cast, title=f"On {name}", hours=hours)
+
+    index, page = start_indexer(sqlite_store, story_days=0.01), open_page(viewport={**PHONE, "height": 400})
+    index(in_order([story(f"Firm{number}", 0.7, number) for number in range(10)]))
+    page.clock.install()
+    page.goto(start_site(sqlite_store))
+    last_trend = page.locator(".trends").get_by_role("link", name="Firm9")
+    last_trend.evaluate("link => scrollBy(0, link.getBoundingClientRect().top - 5)")
+    stories = page.get_by_role("heading", name="Live stories")
+    before = stories.bounding_box()["y"]
+
+    index(in_order([story("Newcomer", 0.9, -1)], first=11))
+    page.clock.fast_forward(15_000)
+
+    expect(last_trend).to_have_count(0)
+    expect(page.get_by_role("link", name="Firm9", exact=True)).to_be_attached()
+    assert stories.bounding_box()["y"] == pytest.approx(before, abs=2)
